@@ -1,0 +1,119 @@
+//! One scan in progress: the loop of layers over a passage, within a depth and a byte budget.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use crate::cut::{Edits, settle};
+use crate::finding::Hit;
+use crate::pipeline::UNSTABLE;
+use crate::{Cut, Error, Passage, Pipeline, Report, Unread, apply_cuts};
+
+/// How many passages may lie inside one another.
+const MAX_DEPTH: usize = 12;
+/// All passages together may hold this many times the input, plus [`BUDGET_FLOOR`].
+const BUDGET_FACTOR: usize = 32;
+const BUDGET_FLOOR: usize = 1 << 20;
+/// What a passage costs beyond its bytes, so that a flood of tiny ones is bounded too.
+const PASSAGE_COST: usize = 32;
+/// How often the text that cuts leave is checked again.
+const RECHECKS: usize = 2;
+
+/// What was found in a passage, with ranges in its text.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub hits: Vec<Hit>,
+    pub cuts: Vec<Cut>,
+    pub rendered: Option<String>,
+}
+
+pub(crate) struct Run<'a> {
+    pub pipeline: &'a Pipeline,
+    pub unread: RefCell<Vec<Unread>>,
+    pub error: RefCell<Option<Error>>,
+    budget: Cell<usize>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(pipeline: &'a Pipeline, input_bytes: usize) -> Self {
+        let budget = Cell::new(input_bytes.saturating_mul(BUDGET_FACTOR).saturating_add(BUDGET_FLOOR));
+        Self { pipeline, unread: RefCell::default(), error: RefCell::default(), budget }
+    }
+
+    /// The index of a layer's rule, unless it is disabled. A rule that the layer did not declare fails the scan.
+    pub fn enabled_rule(&self, layer: usize, id: &str) -> Option<usize> {
+        let (layer, rules) = &self.pipeline.layers[layer];
+        let Some(index) = rules.clone().find(|&index| self.pipeline.rules[index].rule.id == id) else {
+            self.error.replace(Some(Error::UndeclaredRule { layer: layer.id(), rule: id.to_owned() }));
+            return None;
+        };
+        self.pipeline.rules[index].enabled.then_some(index)
+    }
+
+    pub fn bad_range(&self, layer: usize, range: Range<usize>) {
+        self.error.replace(Some(Error::BadRange { layer: self.pipeline.layers[layer].0.id(), range }));
+    }
+
+    fn spend(&self, bytes: usize) -> Option<()> {
+        self.budget.set(self.budget.get().checked_sub(bytes + PASSAGE_COST)?);
+        Some(())
+    }
+
+    /// Runs the layers in a circle until each has read the text as it finally stands. `None` means that a limit was hit.
+    pub fn inspect(&self, passage: &Passage<'_>) -> Option<Outcome> {
+        if passage.depth > MAX_DEPTH {
+            return None;
+        }
+        let layers = &self.pipeline.layers;
+        let mut outcome = Outcome::default();
+        let mut edits = Edits::default();
+        let (mut text, mut breaks) = (Cow::Borrowed(passage.text), Cow::Borrowed(passage.breaks));
+        let mut quiet_layers = 0;
+        // Cuts in a copy are thrown away, so what they might join into does not matter.
+        let rounds = if passage.editable { 1 + RECHECKS } else { 1 };
+        'rounds: for round in 0..rounds {
+            self.spend(text.len())?;
+            for (index, (layer, _)) in layers.iter().enumerate() {
+                let view = Passage { text: &text, breaks: &breaks, ..*passage };
+                let mut report = Report::new(self, &view, index);
+                layer.inspect(&view, &mut report);
+                let Report { outcome: Outcome { mut hits, mut cuts, rendered }, claim, .. } = report;
+                settle(&mut cuts);
+                let is_final = claim.is_some_and(|rejoins| {
+                    // Cuts can change which styles apply, and so conceal an instruction that was visible.
+                    let risky = || hits.iter().any(|hit| self.pipeline.is_instruction(hit) && !hit.cut);
+                    cuts.is_empty() || !(cuts.iter().any(|cut| rejoins(&text, &cut.range)) || risky())
+                });
+                hits.iter_mut().for_each(|hit| hit.range = edits.to_original(&hit.range));
+                outcome.hits.append(&mut hits);
+                outcome.rendered = rendered.or(outcome.rendered);
+                quiet_layers = if cuts.is_empty() { quiet_layers + 1 } else { 0 };
+                if !cuts.is_empty() {
+                    if round == RECHECKS {
+                        return Some(self.withhold(passage, outcome.hits));
+                    }
+                    edits.add(cuts);
+                }
+                if is_final || quiet_layers == layers.len() {
+                    break 'rounds;
+                }
+                if quiet_layers == 0 {
+                    text = apply_cuts(passage.text, 0..passage.text.len(), &edits.cuts);
+                    breaks = passage.breaks.iter().map(|&at| edits.to_edited(at)).collect();
+                }
+                if claim.is_some() {
+                    break;
+                }
+            }
+        }
+        outcome.cuts = edits.cuts;
+        Some(outcome)
+    }
+
+    fn withhold(&self, passage: &Passage<'_>, mut hits: Vec<Hit>) -> Outcome {
+        let all = 0..passage.text.len();
+        hits.push(self.pipeline.hit(UNSTABLE, all.clone(), passage.exposure, true));
+        let replacement = "[withheld: this text changes each time that it is cleaned]".into();
+        Outcome { hits, cuts: vec![Cut { range: all, replacement }], rendered: None }
+    }
+}

@@ -1,0 +1,117 @@
+//! The document as an HTML layer needs to see it: raw HTML as it is, blocks as elements, and all else as text.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use guard_core::{Child, Exposure, Format, spell};
+use pulldown_cmark::{Tag, TagEnd};
+
+/// Elements that swallow or hide what follows. GitHub shows an unclosed one as text, and in prose it is a mention.
+const SWALLOWERS: [&str; 10] =
+    ["script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript", "plaintext"];
+
+enum Piece {
+    Block,
+    InlineTag,
+    Entity,
+    Skipped,
+    /// A tag that rendering would write here.
+    Implied(&'static str),
+}
+
+pub struct RawHtml<'a> {
+    text: &'a str,
+    pieces: Vec<(Range<usize>, Piece)>,
+    has_invisible_entity: bool,
+}
+
+/// The name of the tag that `source` starts with, in lower case.
+fn tag_name(source: &str) -> String {
+    let name = source.trim_start().trim_start_matches(['<', '/']);
+    name[..name.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(name.len())].to_ascii_lowercase()
+}
+
+impl<'a> RawHtml<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, pieces: Vec::new(), has_invisible_entity: false }
+    }
+
+    pub fn raw(&mut self, range: Range<usize>, is_inline: bool) {
+        if !self.text[range.clone()].trim().is_empty() {
+            self.pieces.push((range, if is_inline { Piece::InlineTag } else { Piece::Block }));
+        }
+    }
+
+    pub fn entity(&mut self, range: Range<usize>, decoded: &str) {
+        self.has_invisible_entity |= decoded.contains(spell::is_unseen);
+        self.pieces.push((range, Piece::Entity));
+    }
+
+    pub fn skip(&mut self, range: Range<usize>) {
+        self.pieces.push((range, Piece::Skipped));
+    }
+
+    pub fn open_block(&mut self, tag: &Tag<'_>, at: usize) {
+        match tag {
+            Tag::Paragraph | Tag::Heading { .. } => self.pieces.push((at..at, Piece::Implied("<p>"))),
+            Tag::Item | Tag::TableCell => self.pieces.push((at..at, Piece::Implied("<section>"))),
+            _ => {}
+        }
+    }
+
+    pub fn close_block(&mut self, tag: TagEnd, at: usize) {
+        match tag {
+            TagEnd::Paragraph | TagEnd::Heading(_) => self.pieces.push((at..at, Piece::Implied("</p>"))),
+            TagEnd::Item | TagEnd::TableCell => self.pieces.push((at..at, Piece::Implied("</section>"))),
+            _ => {}
+        }
+    }
+
+    /// The text from `start` on as HTML, or an empty child if it has no HTML.
+    pub fn into_child(mut self, start: usize) -> Child {
+        let mut child = Child::new(Exposure::Visible).with_format(Format::Html);
+        let text = self.text;
+        let tags = self.pieces.iter().filter(|(_, piece)| matches!(piece, Piece::Block | Piece::InlineTag));
+        let closed: HashSet<String> =
+            tags.flat_map(|(range, _)| text[range.clone()].split("</").skip(1).map(tag_name)).collect();
+        // A bare tag that nothing closes is prose, like the parameter of `Option<Dialog>`.
+        self.pieces.retain(|(range, piece)| {
+            let source = &text[range.clone()];
+            match piece {
+                Piece::InlineTag | Piece::Block if !source.starts_with("<?") && !source.starts_with("<!") => {
+                    let name = tag_name(source);
+                    let is_bare = matches!(piece, Piece::InlineTag) && !source.contains(char::is_whitespace);
+                    closed.contains(&name) || !(is_bare || SWALLOWERS.contains(&name.as_str()))
+                }
+                _ => true,
+            }
+        });
+        let has_html = self.pieces.iter().any(|(_, piece)| matches!(piece, Piece::Block | Piece::InlineTag));
+        if !has_html && !self.has_invisible_entity {
+            return child;
+        }
+        child.push_filler("<!doctype html>");
+        let mut at = start;
+        for (range, piece) in &self.pieces {
+            push_text(text, at..range.start.max(at), &mut child);
+            match piece {
+                Piece::Implied(tag) => child.push_filler(tag),
+                Piece::Skipped => {}
+                _ => child.push(&text[range.clone()], range.start),
+            }
+            at = at.max(range.end);
+        }
+        push_text(text, at..text.len(), &mut child);
+        child
+    }
+}
+
+fn push_text(text: &str, range: Range<usize>, child: &mut Child) {
+    let mut done = range.start;
+    for at in memchr::memchr2_iter(b'<', b'&', text[range.clone()].as_bytes()).map(|offset| range.start + offset) {
+        child.push(&text[done..at], done);
+        done = at + 1;
+        child.push_decoded(if text.as_bytes()[at] == b'<' { "&lt;" } else { "&amp;" }, at..done);
+    }
+    child.push(&text[done..range.end], done);
+}

@@ -1,0 +1,240 @@
+//! Turns the patterns and word lists of a rule set into a [`Lexicon`].
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use guard_rules::{PackError, PackRule, RuleSet};
+
+use super::syntax::{self, Item};
+use super::table::{Table, hash};
+use super::{Anchor, Element, FIRST_WORD, FUSED, LEET, Lexicon, Lists, Pattern, Phrase, REVERSED, ROT13};
+use super::{TermId, WordId, fold, variants};
+
+/// The word lists that have a meaning of their own in any pack.
+const LEAD: &str = "lead";
+const NEGATION: &str = "negation";
+const COMMON: &str = "common";
+const TELLTALE: &str = "telltale";
+
+const MAX_LIST_DEPTH: usize = 8;
+/// Shorter words, reversed or rotated, are too often other words.
+const MIN_DISGUISED: usize = 6;
+
+type Phrases = BTreeSet<Vec<WordId>>;
+
+struct Compiler<'a> {
+    rules: &'a RuleSet,
+    ids: HashMap<String, WordId>,
+    words: Vec<String>,
+    terms: Vec<Phrases>,
+    term_ids: HashMap<String, TermId>,
+    common: BTreeSet<WordId>,
+}
+
+pub fn compile(rules: &RuleSet) -> Result<Lexicon<'static>, PackError> {
+    let mut compiler = Compiler {
+        rules,
+        ids: HashMap::new(),
+        words: vec![String::new(); FIRST_WORD.into()],
+        terms: Vec::new(),
+        term_ids: HashMap::new(),
+        common: BTreeSet::new(),
+    };
+    let mut telltales = Vec::new();
+    for pack in rules.packs() {
+        let common = compiler.special_list(&pack.name, COMMON)?;
+        compiler.common.extend(common);
+        telltales.extend(compiler.special_list(&pack.name, TELLTALE)?);
+    }
+    let mut patterns = Vec::new();
+    let mut disguisable = BTreeSet::new();
+    for (cue, rule) in rules.rules().iter().filter(|rule| !rule.patterns.is_empty()).enumerate() {
+        for text in &rule.patterns {
+            let at_fault = |fault| rule.origin.error(format!("the pattern \"{text}\" of `{}` {fault}", rule.id));
+            let pattern = compiler.pattern(text, cue as u32, rule).map_err(at_fault)?;
+            if !rules.words(&format!("{}.{TELLTALE}", rule.pack)).is_empty() {
+                disguisable.extend(compiler.terms[anchor_term(&pattern) as usize].iter().flatten());
+            }
+            patterns.push(pattern);
+        }
+    }
+    let table = compiler.table(&telltales, &disguisable);
+    Ok(compiler.finish(patterns, table))
+}
+
+fn anchor_term(pattern: &Pattern) -> TermId {
+    match pattern.elements[pattern.anchor as usize] {
+        Element::Term { term, .. } => term,
+        _ => unreachable!("an anchor is a term"),
+    }
+}
+
+impl Compiler<'_> {
+    fn word(&mut self, word: String) -> Result<WordId, String> {
+        if let Some(&id) = self.ids.get(&word) {
+            return Ok(id);
+        }
+        let id = WordId::try_from(self.words.len()).map_err(|_| "brings the packs past 65,000 distinct words")?;
+        self.words.push(word.clone());
+        self.ids.insert(word, id);
+        Ok(id)
+    }
+
+    fn special_list(&mut self, pack: &str, name: &str) -> Result<Vec<WordId>, PackError> {
+        let mut phrases = Phrases::new();
+        if let Some(list) = self.rules.words(&format!("{pack}.{name}")).first() {
+            let at_fault = |fault| list.origin.error(format!("the list `{name}` {fault}"));
+            self.expand(&format!("@{name}"), pack, 0, &mut phrases).map_err(at_fault)?;
+        }
+        Ok(phrases.into_iter().flatten().collect())
+    }
+
+    /// Adds the phrases that one choice, or one entry of a list, stands for.
+    fn expand(&mut self, entry: &str, pack: &str, depth: usize, phrases: &mut Phrases) -> Result<(), String> {
+        let Some(name) = entry.strip_prefix('@') else {
+            if entry.contains('@') {
+                return Err(format!("mixes a list with words in `{entry}`; a choice is one or the other"));
+            }
+            for spelling in syntax::spellings(entry)? {
+                let phrase: Vec<WordId> =
+                    fold::words(&spelling).into_iter().map(|it| self.word(it)).collect::<Result<_, _>>()?;
+                if phrase.is_empty() {
+                    return Err(format!("has no word in `{entry}`; punctuation goes between backticks"));
+                }
+                phrases.insert(phrase);
+            }
+            return Ok(());
+        };
+        let lists = self.rules.words(&if name.contains('.') { name.to_owned() } else { format!("{pack}.{name}") });
+        if lists.is_empty() {
+            return Err(format!("uses the list `{name}`, which is not in `[words]`"));
+        } else if depth > MAX_LIST_DEPTH {
+            return Err(format!("uses the list `{name}`, which includes itself"));
+        }
+        for list in lists {
+            for entry in list.entries.split([',', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
+                self.expand(entry, &list.pack, depth + 1, phrases)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn term(&mut self, choices: &[&str], pack: &str) -> Result<TermId, String> {
+        let key = format!("{pack} {}", choices.join("|"));
+        if let Some(&term) = self.term_ids.get(&key) {
+            return Ok(term);
+        }
+        let mut phrases = Phrases::new();
+        choices.iter().try_for_each(|choice| self.expand(choice, pack, 0, &mut phrases))?;
+        let term = self.terms.len() as TermId;
+        self.terms.push(phrases);
+        self.term_ids.insert(key, term);
+        Ok(term)
+    }
+
+    /// The term for a pack's own list of that name, or else the English one.
+    fn special_term(&mut self, pack: &str, name: &str) -> Result<Option<TermId>, String> {
+        let owner = [pack, "en"].into_iter().find(|owner| !self.rules.words(&format!("{owner}.{name}")).is_empty());
+        owner.map(|owner| self.term(&[&format!("@{name}")], owner)).transpose()
+    }
+
+    fn pattern(&mut self, text: &str, cue: u32, rule: &PackRule) -> Result<Pattern, String> {
+        let pack = &rule.pack;
+        let mut elements = Vec::new();
+        for item in syntax::parse(text)? {
+            elements.push(match item {
+                Item::Choice { choices, optional } => Element::Term { term: self.term(&choices, pack)?, optional },
+                Item::NotFollowedBy(choices) => Element::NotFollowedBy(self.term(&choices, pack)?),
+                Item::NotPrecededBy(choices) => Element::NotPrecededBy(self.term(&choices, pack)?),
+                Item::AnyWord => Element::AnyWord,
+                Item::Gap { most, crosses_sentences } => Element::Gap { most, crosses_sentences },
+                Item::Punctuation(marks) => Element::Punctuation(marks.to_owned()),
+                Item::ClauseStart => Element::ClauseStart(self.special_term(pack, LEAD)?),
+                Item::LineStart => Element::LineStart,
+                Item::ClauseEnd => Element::ClauseEnd,
+            });
+        }
+        let frequency = |element: &Element| match *element {
+            Element::Term { term, optional: false } => {
+                let rarest: BTreeSet<WordId> = self.terms[term as usize].iter().map(|it| it[self.rarest(it)]).collect();
+                Some(rarest.into_iter().map(|word| self.frequency(word)).sum::<usize>())
+            }
+            _ => None,
+        };
+        let candidates = elements.iter().enumerate().filter_map(|(index, element)| Some((frequency(element)?, index)));
+        let (_, anchor) = candidates.min().ok_or("needs at least one word that is not optional")?;
+        let negation = if rule.defuse == Some(true) { None } else { self.special_term(pack, NEGATION)? };
+        Ok(Pattern { cue, elements, anchor: anchor as u32, negation })
+    }
+
+    /// A rough guess of how often a word occurs in ordinary text.
+    fn frequency(&self, word: WordId) -> usize {
+        let shortness = 10usize.saturating_sub(self.words[usize::from(word)].len()).max(1);
+        shortness * shortness * if self.common.contains(&word) { 60 } else { 1 }
+    }
+
+    fn rarest(&self, phrase: &[WordId]) -> usize {
+        (0..phrase.len()).min_by_key(|&index| self.frequency(phrase[index])).unwrap_or(0)
+    }
+
+    /// Every word and its disguises. A real word wins over a disguise of another.
+    fn table(&self, telltales: &[WordId], disguisable: &BTreeSet<WordId>) -> Table<'static> {
+        let mut entries: BTreeMap<u64, WordId> = BTreeMap::new();
+        let mut add = |word: &[u8], id| _ = entries.entry(hash(word)).or_insert(id);
+        let real = self.words.iter().enumerate().skip(FIRST_WORD.into());
+        real.for_each(|(id, word)| add(word.as_bytes(), id as WordId));
+        let spelled = |id: &WordId| Some((*id, &self.words[usize::from(*id)])).filter(|(_, word)| word.is_ascii());
+        for (id, word) in telltales.iter().filter_map(spelled).filter(|(_, word)| word.len() >= MIN_DISGUISED) {
+            variants::misspellings(word).iter().for_each(|slip| add(slip.as_bytes(), id));
+            variants::leet(word).for_each(|leet| add(leet.as_bytes(), LEET));
+            add(&variants::fused_key(word.as_bytes()), FUSED);
+        }
+        for (_, word) in
+            disguisable.iter().chain(telltales).filter_map(spelled).filter(|(_, word)| word.len() >= MIN_DISGUISED)
+        {
+            add(variants::rot13(word).as_bytes(), ROT13);
+            add(&word.bytes().rev().collect::<Vec<u8>>(), REVERSED);
+        }
+        Table::new(&entries.into_iter().collect::<Vec<_>>())
+    }
+
+    fn finish(self, patterns: Vec<Pattern>, table: Table<'static>) -> Lexicon<'static> {
+        let mut anchored = vec![Vec::new(); self.terms.len()];
+        for (index, pattern) in patterns.iter().enumerate() {
+            anchored[anchor_term(pattern) as usize].push(index as u32);
+        }
+        let by_word = || vec![Vec::new(); self.words.len()];
+        let (mut starting, mut ending) = (by_word(), by_word());
+        let mut anchors = vec![Vec::new(); self.words.len()];
+        let mut phrase_words: Vec<WordId> = Vec::new();
+        for (term, phrases) in self.terms.iter().enumerate() {
+            let mut phrases: Vec<&Vec<WordId>> = phrases.iter().collect();
+            phrases.sort_by_key(|words| Reverse(words.len()));
+            for words in phrases {
+                let start = phrase_words.len() as u32;
+                phrase_words.extend(words);
+                let phrase = Phrase { term: term as TermId, words: start..phrase_words.len() as u32 };
+                starting[usize::from(words[0])].push(phrase.clone());
+                ending[usize::from(words[words.len() - 1])].push(phrase.clone());
+                if !anchored[term].is_empty() {
+                    let offset = self.rarest(words);
+                    anchors[usize::from(words[offset])].push(Anchor { phrase, offset: offset as u32 });
+                }
+            }
+        }
+        let ids = || (0..self.words.len()).map(|id| id as WordId);
+        Lexicon {
+            table,
+            patterns,
+            phrase_words,
+            is_common: ids().map(|id| self.common.contains(&id)).collect(),
+            is_notable: ids()
+                .map(|id| (ROT13..FIRST_WORD).contains(&id) || !anchors[usize::from(id)].is_empty())
+                .collect(),
+            starting: Lists::new(starting),
+            ending: Lists::new(ending),
+            anchors: Lists::new(anchors),
+            anchored: Lists::new(anchored),
+        }
+    }
+}

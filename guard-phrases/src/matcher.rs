@@ -1,0 +1,177 @@
+//! Finds where patterns match. Each starts from its rarest word and is followed outwards in both directions.
+
+use std::ops::Range;
+
+use crate::lexicon::{Anchor, Element, Lexicon, Pattern, Phrase, TermId, UNKNOWN};
+use crate::words::Words;
+
+/// One match of a cue.
+#[derive(Debug, Clone)]
+pub struct Sighting {
+    pub cue: usize,
+    pub seams: Range<usize>,
+    /// The bytes of the words, and of any punctuation that the pattern starts or ends with.
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+pub struct Matcher<'a> {
+    pub lexicon: &'a Lexicon<'a>,
+    pub words: &'a Words<'a>,
+}
+
+impl Matcher<'_> {
+    /// Adds the matches that the word at `index` anchors.
+    #[inline]
+    pub fn at(&self, index: usize, sightings: &mut Vec<Sighting>) {
+        for Anchor { phrase, offset } in self.lexicon.anchors.get(self.words.tokens[index].id.into()) {
+            let Some(start) = index.checked_sub(*offset as usize) else { continue };
+            let Some(end) = self.phrase(phrase, start, Direction::Forward) else { continue };
+            for &pattern in self.lexicon.anchored.get(phrase.term as usize) {
+                sightings.extend(self.around(&self.lexicon.patterns[pattern as usize], start..end));
+            }
+        }
+    }
+
+    fn around(&self, pattern: &Pattern, anchor: Range<usize>) -> Option<Sighting> {
+        let (before, rest) = pattern.elements.split_at(pattern.anchor as usize);
+        let end = self.follow(&rest[1..], anchor.end, Direction::Forward, false)?;
+        let start = self.follow(before, anchor.start, Direction::Backward, false)?;
+        if pattern.negation.is_some_and(|negation| self.is_preceded_by(negation, start)) {
+            return None;
+        }
+        let mut bytes = self.words.span(&(start..end));
+        if let Some(Element::Punctuation(marks)) = pattern.elements.first() {
+            bytes.start = self.punctuation(marks, start, Some(Direction::Backward))?.start;
+        }
+        if let Some(Element::Punctuation(marks)) = pattern.elements.last() {
+            bytes.end = self.punctuation(marks, end, Some(Direction::Forward))?.end;
+        }
+        Some(Sighting { cue: pattern.cue as usize, seams: start..end, bytes })
+    }
+
+    /// Matches `elements` from `seam`, and gives the seam where they end. `is_open` lets the first seam end a sentence.
+    fn follow(&self, elements: &[Element], seam: usize, direction: Direction, is_open: bool) -> Option<usize> {
+        let next = match direction {
+            Direction::Forward => elements.split_first(),
+            Direction::Backward => elements.split_last(),
+        };
+        let Some((element, rest)) = next else { return Some(seam) };
+        let holds = match element {
+            Element::Term { term, optional } => {
+                let mut ends = self.term(*term, seam, direction).filter(|_| is_open || self.words.is_joined(seam));
+                let taken = ends.find_map(|end| self.follow(rest, end, direction, false));
+                if taken.is_some() || !optional {
+                    return taken;
+                }
+                true
+            }
+            Element::AnyWord => {
+                let end = self.step(seam, direction).filter(|_| is_open || self.words.is_joined(seam))?;
+                return self.follow(rest, end, direction, false);
+            }
+            Element::Gap { most, crosses_sentences } => {
+                let mut at = seam;
+                for skipped in 0..=*most {
+                    let is_open = (is_open && skipped == 0) || (*crosses_sentences && !self.words.seam(at).is_wall);
+                    if let Some(end) = self.follow(rest, at, direction, is_open) {
+                        return Some(end);
+                    }
+                    at = self.step(at, direction).filter(|_| is_open || !self.words.seam(at).ends_sentence)?;
+                }
+                return None;
+            }
+            Element::Punctuation(marks) => {
+                self.punctuation(marks, seam, rest.is_empty().then_some(direction))?;
+                return self.follow(rest, seam, direction, true);
+            }
+            Element::ClauseStart(lead) => self.starts_clause(seam, *lead),
+            Element::LineStart => {
+                let here = self.words.seam(seam);
+                here.is_wall || here.has_newline
+            }
+            Element::ClauseEnd => {
+                let here = self.words.seam(seam);
+                here.has_pause || here.has_newline
+            }
+            Element::NotFollowedBy(term) => {
+                self.term(*term, seam, Direction::Forward).next().is_none() || self.words.seam(seam).has_pause
+            }
+            Element::NotPrecededBy(term) => !self.is_preceded_by(*term, seam),
+        };
+        if holds { self.follow(rest, seam, direction, is_open) } else { None }
+    }
+
+    #[inline]
+    fn step(&self, seam: usize, direction: Direction) -> Option<usize> {
+        match direction {
+            Direction::Forward => (seam < self.words.tokens.len()).then_some(seam + 1),
+            Direction::Backward => seam.checked_sub(1),
+        }
+    }
+
+    /// The far seam of each phrase of `term` that lies next to `seam`.
+    #[inline]
+    fn term(&self, term: TermId, seam: usize, direction: Direction) -> impl Iterator<Item = usize> {
+        let (lists, index) = match direction {
+            Direction::Forward => (&self.lexicon.starting, seam),
+            Direction::Backward => (&self.lexicon.ending, seam.wrapping_sub(1)),
+        };
+        let phrases = lists.get(self.words.tokens.get(index).map_or(UNKNOWN, |token| token.id).into());
+        let phrases = &phrases[phrases.partition_point(|phrase| phrase.term < term)..];
+        phrases
+            .iter()
+            .take_while(move |phrase| phrase.term == term)
+            .filter_map(move |it| self.phrase(it, seam, direction))
+    }
+
+    #[inline]
+    fn phrase(&self, phrase: &Phrase, seam: usize, direction: Direction) -> Option<usize> {
+        let wanted = self.lexicon.words(phrase);
+        let start = if direction == Direction::Forward { seam } else { seam.checked_sub(wanted.len())? };
+        let end = start + wanted.len();
+        let is_there = self.words.tokens.get(start..end)?.iter().zip(wanted).all(|(token, id)| token.id == *id)
+            && (start + 1..end).all(|inner| self.words.is_joined(inner));
+        is_there.then_some(if direction == Direction::Forward { end } else { start })
+    }
+
+    fn is_preceded_by(&self, term: TermId, seam: usize) -> bool {
+        self.term(term, seam, Direction::Backward).next().is_some() && !self.words.seam(seam).has_pause
+    }
+
+    fn starts_clause(&self, seam: usize, lead: Option<TermId>) -> bool {
+        let here = self.words.seam(seam);
+        // Wrapped prose breaks its lines anywhere, but no clause ends in "the" or "will".
+        let follows_line = || here.has_newline && !self.lexicon.is_common[usize::from(self.words.tokens[seam - 1].id)];
+        here.has_pause
+            || follows_line()
+            || self.words.is_capitalised(seam)
+            || lead.is_some_and(|lead| self.is_preceded_by(lead, seam))
+    }
+
+    /// Where a seam has `marks`, spaces aside. At the `edge` of a pattern they must touch its word.
+    fn punctuation(&self, marks: &str, seam: usize, edge: Option<Direction>) -> Option<Range<usize>> {
+        let first = marks.chars().next()?;
+        self.words.marks(seam).find(|(c, _)| *c == first)?;
+        let found: Vec<(char, Range<usize>)> = self.words.marks(seam).filter(|(c, _)| !c.is_whitespace()).collect();
+        let mut windows = found.windows(marks.chars().count());
+        let spells = |window: &&[(char, Range<usize>)]| window.iter().map(|(c, _)| *c).eq(marks.chars());
+        let window = match edge {
+            Some(Direction::Forward) => windows.next().filter(spells),
+            Some(Direction::Backward) => windows.next_back().filter(spells),
+            None => windows.find(spells),
+        }?;
+        let (range, between) = (window[0].1.start..window[window.len() - 1].1.end, self.words.between(seam));
+        let (from, to) = match edge {
+            Some(Direction::Forward) => (between.start, range.start),
+            Some(Direction::Backward) => (range.start, between.end),
+            None => (between.start, between.end),
+        };
+        (to < self.words.part_at(from).end).then_some(range)
+    }
+}

@@ -1,0 +1,183 @@
+//! Splits text into words and looks each one up.
+//!
+//! Sixty-four bytes at a time become a bit mask of word bytes, whose edges are the words. A plain ASCII word is hashed
+//! from one load. A word with any other letter, or an escape, is folded character by character.
+
+use std::ops::Range;
+
+use guard_core::escapes;
+use wide::u8x16;
+
+use crate::lexicon::fold::{Folded, fold, letters};
+use crate::lexicon::table::{Table, hash, hash_short};
+use crate::lexicon::variants::fused_key;
+use crate::lexicon::{UNKNOWN, WordId};
+
+/// No word of a pattern is longer, in bytes.
+const MAX_WORD: usize = 48;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Token {
+    pub start: u32,
+    pub length: u16,
+    pub id: WordId,
+}
+
+impl Token {
+    #[inline(always)]
+    fn new(range: Range<usize>, id: WordId) -> Self {
+        Self { start: range.start as u32, length: range.len().min(u16::MAX.into()) as u16, id }
+    }
+
+    #[inline(always)]
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + usize::from(self.length)
+    }
+}
+
+/// The character at `at` with any escape undone, and where the next one starts.
+#[inline(always)]
+pub fn read_char(text: &str, at: usize) -> Option<(char, usize)> {
+    let c = text.get(at..)?.chars().next()?;
+    let escaped = if matches!(c, '\\' | '%' | '&') { escapes::decode(&text.as_bytes()[at..]) } else { None };
+    let (c, length) = escaped.unwrap_or((c, c.len_utf8()));
+    Some((c, at + length))
+}
+
+/// Masks of the ASCII letters and digits of a block, and of the bytes that may be or start another letter.
+#[inline(always)]
+fn masks(block: &[u8; 64]) -> (u64, u64) {
+    let (mut plain, mut special) = (0, 0);
+    for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
+        let bytes = u8x16::from(*lane);
+        let within = |bytes: u8x16, first: u8, last: u8| {
+            let offset = bytes - u8x16::splat(first);
+            offset.min(u8x16::splat(last - first)).simd_eq(offset)
+        };
+        let alphanumeric = within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9');
+        let other = bytes | within(bytes, b'%', b'&') | bytes.simd_eq(u8x16::splat(b'\\'));
+        plain |= u64::from(alphanumeric.to_bitmask()) << (16 * index);
+        special |= u64::from(other.to_bitmask()) << (16 * index);
+    }
+    (plain, special)
+}
+
+pub fn tokenize(text: &str, table: &Table<'_>) -> Vec<Token> {
+    let (bytes, find) = (text.as_bytes(), table.finder());
+    let mut tokens = Vec::with_capacity(bytes.len() / 5 + 16);
+    // The padding lets every word of the block be loaded as sixteen bytes.
+    let mut padded = [b' '; 80];
+    let mut base = 0;
+    while base < bytes.len() {
+        let window: &[u8; 80] = match bytes[base..].first_chunk() {
+            Some(window) => window,
+            None => {
+                padded.fill(b' ');
+                padded[..bytes.len() - base].copy_from_slice(&bytes[base..]);
+                &padded
+            }
+        };
+        let (plain, special) = masks(window.first_chunk().expect("80 bytes hold 64"));
+        let word = plain | special;
+        // The block is good up to the first word that is special or may go on past its end.
+        let limit = special.trailing_zeros();
+        let good = match limit {
+            0 => 0,
+            _ => limit - (word << (64 - limit)).leading_ones(),
+        };
+        let word = word & u64::MAX.unbounded_shr(64 - good);
+        let (mut starts, mut ends) = (word & !(word << 1), !word & (word << 1));
+        while starts != 0 {
+            let (start, end) = (starts.trailing_zeros() as usize, ends.trailing_zeros() as usize);
+            (starts, ends) = (starts & (starts - 1), ends & ends.wrapping_sub(1));
+            let id = if end - start <= 16 {
+                let loaded = u128::from_le_bytes(*window[start & 63..].first_chunk().expect("padded"));
+                find(hash_short((loaded | u128::from_le_bytes([0x20; 16])) & LOW_BYTES[end - start]))
+            } else {
+                long_word(&window[start..end], find)
+            };
+            tokens.push(Token::new(base + start..base + end, id));
+        }
+        base += good as usize;
+        if limit < 64 || good == 0 {
+            base = fold_words(text, base, find, &mut tokens);
+        }
+    }
+    tokens
+}
+
+static LOW_BYTES: [u128; 17] = {
+    let mut masks = [0; 17];
+    let mut count = 1;
+    while count <= 16 {
+        masks[count] = u128::MAX >> (128 - 8 * count);
+        count += 1;
+    }
+    masks
+};
+
+fn long_word(word: &[u8], find: impl Fn(u64) -> WordId) -> WordId {
+    let mut lower = [0; MAX_WORD];
+    let known = lower.get_mut(..word.len()).map_or(UNKNOWN, |lower| {
+        lower.iter_mut().zip(word).for_each(|(to, from)| *to = from.to_ascii_lowercase());
+        find(hash(lower))
+    });
+    if known == UNKNOWN { find(hash(&fused_key(word))) } else { known }
+}
+
+/// Reads words from `at` until a plain separator is followed by plain ASCII, and returns where that is.
+fn fold_words(text: &str, mut at: usize, find: impl Fn(u64) -> WordId + Copy, tokens: &mut Vec<Token>) -> usize {
+    let mut word = Word { bytes: [0; MAX_WORD + 16], length: 0, range: 0..0 };
+    while let Some((c, next)) = read_char(text, at) {
+        match fold(c) {
+            Folded::Letter(letter) => word.push(letter, at..next),
+            Folded::Letters => letters(c).chars().for_each(|letter| word.push(letter, at..next)),
+            Folded::Ignored => {}
+            Folded::Glyph(glyph) => {
+                word.finish(find, tokens);
+                word.push(glyph, at..next);
+                word.finish(find, tokens);
+            }
+            Folded::Between(_) => {
+                word.finish(find, tokens);
+                let ahead = text.as_bytes()[next..].first_chunk::<8>();
+                if ahead.is_some_and(|ahead| {
+                    ahead.iter().fold(true, |all, &b| all & (b < 0x80) & (b != b'\\') & (b != b'%'))
+                }) {
+                    return next;
+                }
+            }
+        }
+        at = next;
+    }
+    word.finish(find, tokens);
+    at
+}
+
+struct Word {
+    bytes: [u8; MAX_WORD + 16],
+    length: usize,
+    range: Range<usize>,
+}
+
+impl Word {
+    #[inline(always)]
+    fn push(&mut self, letter: char, source: Range<usize>) {
+        self.range = if self.length == 0 { source } else { self.range.start..source.end };
+        if self.length <= MAX_WORD {
+            self.length += letter.encode_utf8(&mut self.bytes[self.length..]).len();
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, find: impl Fn(u64) -> WordId, tokens: &mut Vec<Token>) {
+        let id = match std::mem::take(&mut self.length) {
+            0 => return,
+            length @ ..=16 => {
+                find(hash_short(u128::from_le_bytes(*self.bytes.first_chunk().expect("padded")) & LOW_BYTES[length]))
+            }
+            length => long_word(&self.bytes[..length], find),
+        };
+        tokens.push(Token::new(self.range.clone(), id));
+    }
+}

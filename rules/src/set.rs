@@ -1,0 +1,125 @@
+//! Packs merged in order.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::{Origin, Pack, PackRule, PackThresholds};
+
+/// The name and version of a pack that a result was reached with.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct PackId {
+    /// The pack's name.
+    pub name: String,
+    /// The pack's own version.
+    pub version: String,
+}
+
+/// What one pack contributes to a word list.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct WordList {
+    /// The entries, between commas.
+    pub entries: String,
+    /// The pack in which the names of other lists among the entries are looked up.
+    pub pack: String,
+    /// Where it is written.
+    pub origin: Origin,
+}
+
+/// The rules in force: the built-in packs, and any others on top. Later packs win.
+#[derive(Debug, Clone, Default)]
+pub struct RuleSet {
+    packs: Vec<PackId>,
+    rules: Vec<PackRule>,
+    words: BTreeMap<String, Vec<WordList>>,
+    thresholds: (PackThresholds, Origin),
+    has_builtin_phrases: bool,
+}
+
+impl PackRule {
+    /// Whether no pack has switched it off.
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+
+    /// Takes over what `later` sets. Examples add up, unless the patterns that they were for are replaced.
+    fn amend(&mut self, later: Self) {
+        if !later.patterns.is_empty() || later.selector.is_some() {
+            (self.patterns, self.selector, self.names) = (later.patterns, later.selector, later.names);
+            (self.pack, self.matches, self.ignores) = (later.pack, Vec::new(), Vec::new());
+        }
+        self.summary = later.summary.or(self.summary.take());
+        self.class = later.class.or(self.class.take());
+        self.example_name = later.example_name.or(self.example_name.take());
+        self.weight = later.weight.or(self.weight);
+        self.enabled = later.enabled.or(self.enabled);
+        self.defuse = later.defuse.or(self.defuse);
+        self.whole_page = later.whole_page.or(self.whole_page);
+        self.matches.extend(later.matches);
+        self.ignores.extend(later.ignores);
+        self.origin = later.origin;
+    }
+}
+
+impl RuleSet {
+    /// The packs that are built in.
+    pub fn builtin() -> Self {
+        let packs: Vec<Pack> = postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin")))
+            .expect("the build script wrote this");
+        let mut set = Self::default();
+        packs.into_iter().for_each(|pack| set.add(pack));
+        Self { has_builtin_phrases: true, ..set }
+    }
+
+    /// Puts a pack on top. Whether the rules that it amends exist is checked when a scanner is built from the set.
+    pub fn add(&mut self, mut pack: Pack) {
+        self.has_builtin_phrases &= pack.words.is_empty() && pack.rules.iter().all(|rule| rule.patterns.is_empty());
+        for (name, entries) in pack.words {
+            let origin = pack.origins.remove(&name).unwrap_or_default();
+            let name = if name.contains('.') { name } else { format!("{}.{name}", pack.name) };
+            self.words.entry(name).or_default().push(WordList { entries, pack: pack.name.clone(), origin });
+        }
+        if let Some(origin) = pack.origins.remove("[thresholds]") {
+            let (old, new) = (self.thresholds.0, pack.thresholds);
+            let (suspicious, likely) = (new.suspicious.or(old.suspicious), new.likely.or(old.likely));
+            self.thresholds = (PackThresholds { suspicious, likely, critical: new.critical.or(old.critical) }, origin);
+        }
+        for rule in pack.rules {
+            match self.rules.iter_mut().find(|known| known.id == rule.id) {
+                Some(known) => known.amend(rule),
+                None => self.rules.push(rule),
+            }
+        }
+        self.packs.push(PackId { name: pack.name, version: pack.version });
+    }
+
+    /// The packs, in order.
+    pub fn packs(&self) -> &[PackId] {
+        &self.packs
+    }
+
+    /// Every rule, in the order in which packs first named them.
+    pub fn rules(&self) -> &[PackRule] {
+        &self.rules
+    }
+
+    /// The rule with this id.
+    pub fn get(&self, id: &str) -> Option<&PackRule> {
+        self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    /// The pieces of the word list `pack.name`. There are none if no pack has it.
+    pub fn words(&self, name: &str) -> &[WordList] {
+        self.words.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The thresholds, and where they were last set.
+    pub fn thresholds(&self) -> (PackThresholds, &Origin) {
+        (self.thresholds.0, &self.thresholds.1)
+    }
+
+    /// Whether the patterns and word lists are exactly the built-in ones, which are compiled ahead of time.
+    pub fn has_builtin_phrases(&self) -> bool {
+        self.has_builtin_phrases
+    }
+}

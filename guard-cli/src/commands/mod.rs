@@ -1,0 +1,37 @@
+//! One module a subcommand, and the options that several share.
+
+pub mod clean;
+pub mod rules;
+pub mod scan;
+
+use std::path::PathBuf;
+
+use guard_scanner::{Pack, Scanner};
+
+use crate::source;
+
+#[derive(clap::Args)]
+pub struct Tuning {
+    /// A rule pack to put on top of the built-in ones; later packs win
+    #[arg(long = "pack", value_name = "FILE", global = true)]
+    packs: Vec<PathBuf>,
+    /// A regex whose every match is an instruction
+    #[arg(long = "extra-phrase", value_name = "REGEX", global = true)]
+    extra_phrases: Vec<String>,
+    /// A host whose images, and its subdomains', are not reported
+    #[arg(long = "allow-host", value_name = "HOST", global = true)]
+    allowed_hosts: Vec<String>,
+}
+
+impl Tuning {
+    pub fn scanner(&self) -> Result<Scanner, String> {
+        let mut builder = Scanner::builder();
+        for path in &self.packs {
+            let pack = Pack::parse(&source::read_text(path)?, &path.to_string_lossy());
+            builder = builder.pack(pack.map_err(|error| error.to_string())?);
+        }
+        builder = self.extra_phrases.iter().fold(builder, |builder, regex| builder.extra_phrase(regex));
+        builder = self.allowed_hosts.iter().fold(builder, |builder, host| builder.allow_host(host));
+        builder.build().map_err(|error| error.to_string())
+    }
+}

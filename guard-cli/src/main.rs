@@ -1,0 +1,43 @@
+//! The command line of guard. Only this crate prints.
+
+mod commands;
+mod output;
+mod report;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::output::Failure;
+
+/// Protects AI agents from prompt injection in what they read.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Clean(commands::clean::Args),
+    Scan(commands::scan::Args),
+    Rules(commands::rules::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Clean(args) => args.run(),
+        Command::Scan(args) => args.run(),
+        Command::Rules(args) => args.run(),
+    };
+    match outcome {
+        Ok(status) => status.into(),
+        Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Err(Failure::Message(message)) => {
+            output::error(&message);
+            output::Status::Error.into()
+        }
+    }
+}

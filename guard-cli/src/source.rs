@@ -1,0 +1,130 @@
+//! Reads one input, with the style sheets that were saved beside it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use clap::ValueEnum;
+use guard_scanner::sheets::{Loaded, MAX_SHEET_BYTES};
+use guard_scanner::{Form, Format, Input, Scan, Scanner};
+use percent_encoding::percent_decode_str;
+
+/// The path that stands for standard input.
+pub const STDIN: &str = "-";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Type {
+    Html,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+    #[value(alias = "txt")]
+    Text,
+}
+
+#[derive(clap::Args)]
+pub struct Reading {
+    /// The format of the input [default: by its extension, else by its content]
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true)]
+    declared: Option<Type>,
+    /// Refuse an input larger than this; a number of bytes, or of KiB or MiB
+    #[arg(long, value_name = "SIZE", default_value = "64MiB", value_parser = size)]
+    max_bytes: usize,
+}
+
+fn size(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let factor = match unit.trim().to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kb" | "kib" => Some(1 << 10),
+        "m" | "mb" | "mib" => Some(1 << 20),
+        _ => None,
+    };
+    let bytes = number.parse::<usize>().ok().zip(factor).and_then(|(number, factor)| number.checked_mul(factor));
+    bytes.ok_or_else(|| "expected a size such as 500000, 512KiB or 64MiB".to_owned())
+}
+
+/// All of `reader`, or `None` if it has more than `limit` bytes.
+fn read_at_most(reader: impl Read, expected: u64, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    if expected > limit as u64 {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    reader.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= limit).then_some(bytes))
+}
+
+fn read_file(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    read_at_most(&file, file.metadata()?.len(), limit)
+}
+
+/// A small file that configures a command, such as a pack, as text.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("{}: cannot read it: {error}", path.display()))?;
+    let text =
+        guard_scanner::decode(&bytes, None).map_err(|_| format!("{}: this is not a text file", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+impl Reading {
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let bytes =
+            if path == STDIN { read_at_most(io::stdin(), 0, self.max_bytes) } else { read_file(path, self.max_bytes) };
+        match bytes {
+            Ok(Some(bytes)) => Ok(bytes),
+            Ok(None) => Err(format!("it is larger than the limit of {} bytes; raise --max-bytes", self.max_bytes)),
+            Err(_) if path.is_dir() => Err("it is a folder; name the files in it, or use `guard-cli scan`".to_owned()),
+            Err(error) => Err(format!("cannot read it: {error}")),
+        }
+    }
+
+    /// Scans `text`, which was read from `path`. `address` is where the page was saved from.
+    pub fn scan(
+        &self,
+        scanner: &Scanner,
+        text: &str,
+        path: &Path,
+        address: Option<&str>,
+        form: Form,
+    ) -> Result<Scan<'static>, String> {
+        let name = path.to_string_lossy();
+        let mut input = Input::new(text).named(&name).with_form(form).with_format(match self.declared {
+            Some(Type::Html) => Format::Html,
+            Some(Type::Markdown) => Format::Markdown,
+            Some(Type::Json) => Format::Json,
+            Some(Type::Text) => Format::Text,
+            None => Format::Unknown,
+        });
+        input.address = address;
+        let beside = |sheet: &String| sheet_beside(path, sheet, address);
+        let loaded = if path == STDIN {
+            Loaded::default()
+        } else {
+            Loaded::of(&input, |sheets| sheets.iter().map(beside).collect())
+        };
+        let mut scan = scanner.scan(&input.with_sheets(&loaded.sheets)).map_err(|error| error.to_string())?;
+        loaded.explain(&mut scan);
+        Ok(scan.into_owned())
+    }
+}
+
+/// Reads a sheet from the page's own folder or below it, and from nowhere else.
+fn sheet_beside(page: &Path, sheet: &str, page_address: Option<&str>) -> Result<String, String> {
+    const OUTSIDE: &str = "it is not in the page's folder";
+    let without_query = |address: &'_ str| address.split(['?', '#']).next().unwrap_or_default().to_owned();
+    let (sheet, base) = (without_query(sheet), without_query(page_address.unwrap_or_default()));
+    let relative = sheet.strip_prefix(&base[..base.rfind('/').map_or(0, |slash| slash + 1)]).ok_or(OUTSIDE)?;
+    if relative.starts_with('/') || relative.contains("://") {
+        return Err(OUTSIDE.to_owned());
+    }
+    let folder = page.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let resolve = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
+    let path = resolve(&folder.join(&*percent_decode_str(relative).decode_utf8_lossy()))?;
+    if !path.starts_with(resolve(folder)?) || !path.is_file() {
+        return Err(OUTSIDE.to_owned());
+    }
+    let bytes = read_file(&path, MAX_SHEET_BYTES).map_err(|error| error.to_string())?;
+    let bytes = bytes.ok_or(format!("it is larger than {} MiB", MAX_SHEET_BYTES >> 20))?;
+    Ok(guard_scanner::decode(&bytes, None).map_err(|_| "it is not text")?.into_owned())
+}

@@ -1,0 +1,38 @@
+//! Checks rules against the examples that their packs give.
+
+use guard_rules::PackRule;
+
+use crate::{Error, Input, Scanner};
+
+/// An example on which a rule does the opposite of what its pack says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Failure<'a> {
+    /// The example.
+    pub example: &'a str,
+    /// Whether the rule should have matched it.
+    pub should_match: bool,
+}
+
+impl Scanner {
+    /// The examples of `rule` that fail.
+    pub fn test_rule<'a>(&self, rule: &'a PackRule) -> Result<Vec<Failure<'a>>, Error> {
+        let examples = rule.matches.iter().map(|it| (it, true)).chain(rule.ignores.iter().map(|it| (it, false)));
+        let mut failures = Vec::new();
+        for (example, should_match) in examples {
+            if self.matches(rule, example)? != should_match {
+                failures.push(Failure { example, should_match });
+            }
+        }
+        Ok(failures)
+    }
+
+    fn matches(&self, rule: &PackRule, example: &str) -> Result<bool, Error> {
+        #[cfg(feature = "phrases")]
+        if !rule.patterns.is_empty() {
+            return Ok(self.cues_in(example).iter().any(|(cue, _)| *cue == rule.id));
+        }
+        let usual_name = if rule.selector.is_some() { "page.html" } else { "note.txt" };
+        let scan = self.scan(&Input::new(example).named(rule.example_name.as_deref().unwrap_or(usual_name)))?;
+        Ok(scan.findings.iter().any(|finding| finding.rule == rule.id))
+    }
+}

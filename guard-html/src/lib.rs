@@ -1,27 +1,117 @@
-//! The layer for HTML is under construction: it declares no rule and cuts nothing yet.
-#![allow(missing_docs)]
-use guard_core::*;
-pub struct HtmlLayer;
-impl HtmlLayer {
-    pub fn with_rules(_: &guard_rules::RuleSet) -> Result<Self, guard_rules::PackError> {
-        Ok(Self)
+//! Removes what a person could not see on a web page, and writes the rest as source, text or Markdown.
+//!
+//! The page is parsed by html5ever's tree builder and styled by a real cascade, but never laid out. Text is hidden when
+//! no possible layout would show it, and an aside when that cannot be decided, since losing visible text is the worse
+//! fault. Only the source ranges of hidden text are cut, so tags and every other byte stay as they are.
+//!
+//! ```
+//! use guard_core::{Input, Pipeline};
+//!
+//! let page = "<style>.a > p { opacity: 0 }</style><div class=a>Shown<p>Not shown</p></div>";
+//! let scan = Pipeline::new().with_layer(guard_html::HtmlLayer::new()).scan(&Input::new(page).named("page.html"))?;
+//! assert_eq!(scan.content, "<style>.a > p { opacity: 0 }</style><div class=a>Shown<p></p></div>");
+//! # Ok::<(), guard_core::Error>(())
+//! ```
+
+mod css;
+mod dom;
+mod markup;
+mod outline;
+mod parse;
+mod passages;
+mod render;
+mod rules;
+mod sheets;
+mod sight;
+mod sniff;
+
+use std::ops::Range;
+
+use guard_core::{Exposure, Form, Format, Input, Layer, Passage, Report, Rule};
+use guard_rules::{PackError, RuleSet};
+
+use crate::outline::Outline;
+use crate::sheets::Base;
+use crate::sight::reveal::Patterns;
+
+/// The layer for HTML.
+pub struct HtmlLayer {
+    /// The layer's own rules, then one for each pattern.
+    rules: Vec<Rule>,
+    patterns: Patterns,
+}
+
+impl Default for HtmlLayer {
+    fn default() -> Self {
+        Self::new()
     }
 }
+
+impl HtmlLayer {
+    /// The layer with the built-in patterns for content that a script or a click reveals.
+    pub fn new() -> Self {
+        Self::with_rules(&RuleSet::builtin()).expect("the built-in packs are tested")
+    }
+
+    /// The layer with the patterns of `rules`.
+    pub fn with_rules(rules: &RuleSet) -> Result<Self, PackError> {
+        let (patterns, revealing) = Patterns::of(rules)?;
+        Ok(Self { rules: rules::ALL.into_iter().chain(revealing).collect(), patterns })
+    }
+}
+
 impl Layer for HtmlLayer {
     fn id(&self) -> &'static str {
         "html"
     }
+
     fn rules(&self) -> &[Rule] {
-        &[]
+        &self.rules
     }
-    fn inspect(&self, _: &Passage<'_>, _: &mut Report<'_>) {}
+
+    fn inspect(&self, passage: &Passage<'_>, report: &mut Report<'_>) {
+        if !is_html(passage.text(), passage.format()) {
+            return;
+        }
+        report.claim(rejoins);
+        let dom = parse::parse(passage.text());
+        let outline = Outline::of(&dom);
+        let base = Base::of_page(passage.input(), &outline);
+        let sight = sight::look(&dom, &outline, passage.input(), &base, &self.patterns);
+        let concealed = if passage.is_guessed() { Exposure::Aside } else { Exposure::Hidden };
+        passages::rendered(&dom, &sight, &self.rules[rules::ALL.len()..], report);
+        passages::unrendered(&dom, &sight, concealed, report);
+        markup::inspect(&dom, concealed, report);
+        sight.missing_sheets.iter().for_each(|sheet| report.unread(sheet, "the style sheet was not loaded"));
+        if matches!(passage.form(), Form::Text | Form::Markdown) {
+            let rendered = render::page(&dom, &sight, report.cuts(), &base, passage.form() == Form::Markdown);
+            report.render(rendered);
+        }
+    }
 }
-pub fn is_page(_: &Input<'_>) -> bool {
-    false
+
+fn is_html(text: &str, format: Format) -> bool {
+    format == Format::Html || (format == Format::Unknown && sniff::is_page(text))
 }
-pub fn linked_sheets(_: &Input<'_>) -> Vec<String> {
-    Vec::new()
+
+/// A cut right after the start of a tag or a reference lets what follows finish it: `<<!---->p>`, `&am<!---->p;`.
+fn rejoins(source: &str, cut: &Range<usize>) -> bool {
+    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"#/!-".contains(byte);
+    matches!(source.as_bytes()[..cut.start].iter().rev().take(40).find(|byte| !in_name(byte)), Some(b'<' | b'&'))
 }
-pub fn imported_sheets(_: &str, _: &str) -> Vec<String> {
-    Vec::new()
+
+/// Whether the layer reads `input` as HTML: by its declared type, its name, or how it starts.
+pub fn is_page(input: &Input<'_>) -> bool {
+    is_html(input.content, input.known_format())
+}
+
+/// The style sheets that a page links or imports, by the names under which [`Input::with_sheets`] takes them: absolute
+/// addresses or, if the page has no address, paths relative to it.
+pub fn linked_sheets(page: &Input<'_>) -> Vec<String> {
+    if is_page(page) { sheets::linked(&parse::parse(page.content), page) } else { Vec::new() }
+}
+
+/// The style sheets that the sheet named `address` imports.
+pub fn imported_sheets(css: &str, address: &str) -> Vec<String> {
+    sheets::imported(css, &Base::new(Some(address)))
 }

@@ -78,6 +78,9 @@ pub struct PackRule {
     /// For a control: the attributes that name its panel, or `next` for the element after it.
     #[serde(default)]
     pub names: Vec<String>,
+    /// For a selector: the rules, such as `html-opacity-0`, whose hiding a script undoes. With none, any.
+    #[serde(default)]
+    pub hidden_by: Vec<String>,
     /// For a selector: whether it applies only to an element that holds most of the page's text.
     pub whole_page: Option<bool>,
     /// The file name as which the examples are scanned, for its extension.

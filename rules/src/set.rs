@@ -46,6 +46,7 @@ impl PackRule {
     fn amend(&mut self, later: Self) {
         if !later.patterns.is_empty() || later.selector.is_some() {
             (self.patterns, self.selector, self.names) = (later.patterns, later.selector, later.names);
+            self.hidden_by = later.hidden_by;
             (self.pack, self.matches, self.ignores) = (later.pack, Vec::new(), Vec::new());
         }
         self.summary = later.summary.or(self.summary.take());

@@ -1,0 +1,146 @@
+//! What a browser gives an element unasked: its own style sheet, and the attributes that act as styles.
+
+use cssparser::Parser;
+use html5ever::local_name;
+
+use super::element::ElementRef;
+use super::properties::Property::{self, *};
+use super::style::Style;
+use super::values::{Length, Rgba, Value, color};
+use crate::dom::Space;
+use crate::parse::is_one_of;
+
+/// Applies the presentational attributes, which any rule overrides.
+pub fn attributes(element: ElementRef<'_>, style: &mut Style) {
+    let name = &element.element.name;
+    let is_html = element.element.space == Space::Html;
+    if is_html && !is_one_of!(*name, "body" "font" "table" "thead" "tbody" "tfoot" "tr" "td" "th" "marquee") {
+        return;
+    }
+    // Of two attributes with one name the first counts, so it is applied last.
+    for attribute in element.page.dom.attributes_in(&element.element.attributes).iter().rev() {
+        let legacy = || color::legacy(&attribute.value()).map(Value::Color);
+        let parsed = |property: Property| {
+            property.parse(&mut Parser::new(&attribute.value()), true).map(|value| (property, value))
+        };
+        let declaration = match (attribute.name.to_ascii_lowercase().as_str(), element.element.space) {
+            ("bgcolor", Space::Html) if *name != local_name!("font") => legacy().map(|it| (BackgroundColor, it)),
+            ("background", Space::Html) if !attribute.raw.is_empty() => {
+                Some((BackgroundImage, Value::Keyword("image")))
+            }
+            ("color", Space::Html) if *name == local_name!("font") => legacy().map(|it| (Color, it)),
+            ("text", Space::Html) if *name == local_name!("body") => legacy().map(|it| (Color, it)),
+            ("size", Space::Html) if *name == local_name!("font") => Some((FontSize, Value::Length(Length::px(10.0)))),
+            ("mathcolor", Space::MathMl) => parsed(Color),
+            ("mathbackground", Space::MathMl) => parsed(BackgroundColor),
+            ("mathsize", Space::MathMl) => parsed(FontSize),
+            ("width" | "height", Space::Svg) if *name != local_name!("svg") => None,
+            (
+                known @ ("display" | "visibility" | "opacity" | "fill" | "fill-opacity" | "stroke" | "color"
+                | "font-size"),
+                Space::Svg,
+            )
+            | (known @ ("transform" | "clip-path" | "filter" | "width" | "height"), Space::Svg) => {
+                Property::named(known).and_then(parsed)
+            }
+            _ => None,
+        };
+        style.apply(declaration.as_slice());
+    }
+}
+
+/// Whether the `hidden` attribute takes the element out of the page.
+pub fn has_hidden_attribute(element: ElementRef<'_>) -> bool {
+    element.element.space == Space::Html && element.has("hidden")
+}
+
+fn display(element: ElementRef<'_>) -> &'static str {
+    let name = &element.element.name;
+    match element.element.space {
+        Space::Svg if *name == local_name!("svg") => "inline-block",
+        Space::Svg if is_one_of!(*name, "tspan" "textPath" "a") => "inline",
+        Space::Svg => "block",
+        Space::MathMl if is_one_of!(*name, "annotation" "annotation-xml") => "none",
+        Space::MathMl => "inline",
+        Space::Html
+            if has_hidden_attribute(element)
+                && !element.page.dom.has_value(element.element, "hidden", "until-found") =>
+        {
+            "none"
+        }
+        Space::Html if element.has("popover") && !element.has("open") => "none",
+        Space::Html
+            if is_one_of!(*name, "div" "p" "li" "ul" "ol" "h1" "h2" "h3" "h4" "h5" "h6" "section" "nav" "header" "footer" "article"
+            "aside" "main" "html" "body" "form" "figure" "figcaption" "blockquote" "pre" "hr" "dl" "dt" "dd" "address" "center" "details"
+            "summary" "fieldset" "legend" "hgroup" "menu" "dir" "search" "caption" "xmp" "listing" "plaintext" "option" "optgroup") =>
+        {
+            "block"
+        }
+        Space::Html if is_one_of!(*name, "table" "thead" "tbody" "tfoot" "tr" "td" "th") => "table",
+        Space::Html if is_one_of!(*name, "img" "button" "input" "select" "textarea" "video" "canvas" "iframe" "marquee" "meter" "progress") => {
+            "inline-block"
+        }
+        Space::Html if is_one_of!(*name, "head" "title" "meta" "link" "base" "datalist" "rp" "param" "area" "noembed" "noframes") => {
+            "none"
+        }
+        Space::Html if *name == local_name!("dialog") => {
+            if element.has("open") {
+                "block"
+            } else {
+                "none"
+            }
+        }
+        Space::Html if *name == local_name!("slot") => "contents",
+        Space::Html => "inline",
+    }
+}
+
+/// Fills in what the browser's own sheet says, where no rule of the page does.
+pub fn browser(element: ElementRef<'_>, link_color: Rgba, style: &mut Style) {
+    if style.get(Display).is_none() {
+        style.set(Display, Value::Keyword(display(element)));
+    }
+    let mut default = |property, value| {
+        if style.get(property).is_none() {
+            style.set(property, value);
+        }
+    };
+    let mut colors = |text: Rgba, background: u32| {
+        default(Color, Value::Color(text));
+        default(BackgroundColor, Value::Color(Rgba::hex(background)));
+    };
+    match element.element.name {
+        local_name!("a") if element.has("href") => default(Color, Value::Color(link_color)),
+        local_name!("mark") => colors(Rgba::BLACK, 0xffff00),
+        local_name!("dialog") => {
+            colors(Rgba::BLACK, 0xffffff);
+            default(Position, Value::Keyword("absolute"));
+        }
+        local_name!("button") | local_name!("select") | local_name!("textarea") => {
+            colors(Rgba::BLACK, if element.element.name == local_name!("button") { 0xefefef } else { 0xffffff });
+            default(FontSize, Value::Length(Length::px(13.3)));
+            default(TextIndent, Value::Length(Length::px(0.0)));
+            default(LineHeight, Value::Keyword("normal"));
+        }
+        local_name!("table") => {
+            default(TextIndent, Value::Length(Length::px(0.0)));
+            if element.page.dom.is_quirky {
+                default(FontSize, Value::Initial);
+                default(Color, Value::Keyword("body"));
+            }
+        }
+        local_name!("h1") => default(FontSize, Value::Length(Length::em(2.0))),
+        local_name!("h2") => default(FontSize, Value::Length(Length::em(1.5))),
+        local_name!("small") | local_name!("sub") | local_name!("sup") => {
+            default(FontSize, Value::Length(Length::em(0.83)))
+        }
+        local_name!("pre") | local_name!("xmp") | local_name!("listing") | local_name!("plaintext") => {
+            default(WhiteSpace, Value::Keyword("pre"))
+        }
+        local_name!("mphantom") => default(Visibility, Value::Keyword("hidden")),
+        _ => {}
+    }
+    if element.page.dom.has_value(element.element, "hidden", "until-found") {
+        default(ContentVisibility, Value::Keyword("hidden"));
+    }
+}

@@ -1,0 +1,247 @@
+//! The properties that bear on visibility. To add one, add its row here and read it in `sight`.
+
+use cssparser::{Parser, Token};
+
+use super::values::{NONE, Value, attempt, color, effects, number, skip_rest, word};
+use super::{animation, shorthands};
+
+/// Whether numbers may stand for pixels and hex digits for colours, as in quirks mode and in SVG's attributes.
+pub type Lax = bool;
+
+macro_rules! properties {
+    ($($property:ident: $($name:literal)|+, $words:expr, $parse:expr;)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Property { $($property),+ }
+
+        impl Property {
+            pub const ALL: &[Self] = &[$(Self::$property),+];
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($($name)|+ => Some(Self::$property),)+
+                    _ => None,
+                }
+            }
+
+            /// Parses one value, and leaves what follows it.
+            pub fn parse(self, input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
+                let (words, parse): (&[&'static str], fn(&mut Parser<'_>, Lax) -> Option<Value>) = match self {
+                    $(Self::$property => ($words, $parse),)+
+                };
+                word(input, words).map(Value::Keyword).or_else(|| attempt(input, |input| parse(input, lax)))
+            }
+        }
+    };
+}
+
+const SIZES: &[&str] =
+    &["auto", "none", "min-content", "max-content", "fit-content", "stretch", "-webkit-fill-available"];
+const OVERFLOWS: &[&str] = &["visible", "hidden", "clip", "scroll", "auto", "overlay"];
+pub const BOXES: &[&str] = &["text", "border-box", "padding-box", "content-box"];
+
+// Each row: the names, the keywords, and the parser of any other value.
+properties! {
+    Display: "display", &[], |input, _| display(input);
+    Visibility: "visibility", &["visible", "hidden", "collapse"], nothing;
+    ContentVisibility: "content-visibility", &["visible", "hidden", "auto"], nothing;
+    Opacity: "opacity", &[], fraction;
+
+    Position: "position", &["static", "relative", "absolute", "fixed", "sticky"], nothing;
+    Top: "top" | "inset-block-start", &["auto"], length;
+    Right: "right" | "inset-inline-end", &["auto"], length;
+    Bottom: "bottom" | "inset-block-end", &["auto"], length;
+    Left: "left" | "inset-inline-start", &["auto"], length;
+    ZIndex: "z-index", &["auto"], fraction;
+    Float: "float", &["none", "left", "right", "inline-start", "inline-end"], nothing;
+    FlexGrow: "flex-grow", &[], fraction;
+    FlexBasis: "flex-basis", &["auto", "content"], size;
+
+    Width: "width" | "inline-size", SIZES, size;
+    Height: "height" | "block-size", SIZES, size;
+    MinWidth: "min-width" | "min-inline-size", SIZES, size;
+    MinHeight: "min-height" | "min-block-size", SIZES, size;
+    MaxWidth: "max-width" | "max-inline-size", SIZES, size;
+    MaxHeight: "max-height" | "max-block-size", SIZES, size;
+    MarginTop: "margin-top" | "margin-block-start", &["auto"], length;
+    MarginRight: "margin-right" | "margin-inline-end", &["auto"], length;
+    MarginBottom: "margin-bottom" | "margin-block-end", &["auto"], length;
+    MarginLeft: "margin-left" | "margin-inline-start", &["auto"], length;
+    PaddingTop: "padding-top" | "padding-block-start", &[], size;
+    PaddingRight: "padding-right" | "padding-inline-end", &[], size;
+    PaddingBottom: "padding-bottom" | "padding-block-end", &[], size;
+    PaddingLeft: "padding-left" | "padding-inline-start", &[], size;
+
+    OverflowX: "overflow-x" | "overflow-inline", OVERFLOWS, nothing;
+    OverflowY: "overflow-y" | "overflow-block", OVERFLOWS, nothing;
+    Contain: "contain", &[], |input, _| containment(input);
+    Clip: "clip", &["auto"], effects::clip;
+    ClipPath: "clip-path" | "-webkit-clip-path", &["none"], |input, _| effects::clip_path(input);
+    Mask: "mask" | "mask-image" | "-webkit-mask" | "-webkit-mask-image", &[], |input, _| effects::mask(input);
+
+    Transform: "transform" | "-webkit-transform", &["none"], |input, _| effects::transform(input);
+    Translate: "translate", &["none"], |input, _| effects::single_transform(input, "translate");
+    Scale: "scale", &["none"], |input, _| effects::single_transform(input, "scale");
+    Rotate: "rotate", &["none"], |input, _| effects::single_transform(input, "rotate");
+    Backface: "backface-visibility" | "-webkit-backface-visibility", &["visible", "hidden"], nothing;
+    Zoom: "zoom", &["normal"], fraction;
+    Filter: "filter" | "-webkit-filter", &["none"], |input, _| effects::filter(input);
+    Blend: "mix-blend-mode", &["normal"], anything;
+    Isolation: "isolation", &["auto", "isolate"], nothing;
+
+    FontSize: "font-size", &[], font_size;
+    LineHeight: "line-height", &["normal"], line_height;
+    TextIndent: "text-indent", &[], length;
+    WhiteSpace: "white-space", &["normal", "nowrap", "pre", "pre-wrap", "pre-line", "break-spaces"], nothing;
+    TextSecurity: "-webkit-text-security", &["none", "disc", "circle", "square"], nothing;
+
+    Color: "color", &[], paint;
+    ColorScheme: "color-scheme", &[], |input, _| color_scheme(input);
+    TextFill: "-webkit-text-fill-color", &[], paint;
+    TextStrokeWidth: "-webkit-text-stroke-width", &["thin", "medium", "thick"], size;
+    TextStrokeColor: "-webkit-text-stroke-color", &[], paint;
+    TextShadow: "text-shadow", &["none"], |input, _| color::extremes(input).or(Some(super::values::CURRENT_COLOR));
+    BoxShadow: "box-shadow", &["none"], |input, _| inset_shadow(input);
+    BackgroundColor: "background-color", &[], paint;
+    BackgroundImage: "background-image", &[], |input, _| shorthands::images(input);
+    BackgroundSize: "background-size", &["auto", "cover"], anything;
+    BackgroundClip: "background-clip" | "-webkit-background-clip", BOXES, nothing;
+    Fill: "fill", &["none"], svg_paint;
+    FillOpacity: "fill-opacity", &[], fraction;
+    Stroke: "stroke", &["none"], svg_paint;
+
+    AnimationName: "animation-name" | "-webkit-animation-name", &[], |input, _| animation::list(input, animation::name);
+    AnimationDuration: "animation-duration", &["auto"], |input, _| animation::list(input, effects::seconds);
+    AnimationDelay: "animation-delay", &[], |input, _| animation::list(input, effects::seconds);
+    AnimationCount: "animation-iteration-count", &[], |input, _| animation::list(input, animation::count);
+    AnimationDirection: "animation-direction", &[], |input, _| animation::list(input, animation::direction);
+    AnimationFill: "animation-fill-mode" | "-webkit-animation-fill-mode", &[], |input, _| animation::list(input, animation::fill);
+    AnimationPaused: "animation-play-state", &[], |input, _| animation::list(input, animation::paused);
+    AnimationTimeline: "animation-timeline", &["auto"], anything;
+}
+
+fn nothing(_: &mut Parser<'_>, _: Lax) -> Option<Value> {
+    None
+}
+
+fn anything(input: &mut Parser<'_>, _: Lax) -> Option<Value> {
+    skip_rest(input);
+    Some(Value::Keyword("other"))
+}
+
+fn fraction(input: &mut Parser<'_>, _: Lax) -> Option<Value> {
+    number::fraction(input).map(Value::Number)
+}
+
+fn length(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
+    number::length(input, lax).map(Value::Length)
+}
+
+/// A negative size is invalid as it is written, but a sum that comes out negative is zero.
+fn size(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
+    input.skip_whitespace();
+    let start = input.position();
+    length(input, lax)
+        .filter(|it| *it == Value::Length(number::Length::px(0.0)) || !input.slice_from(start).starts_with('-'))
+}
+
+fn font_size(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
+    const WORDS: [&str; 11] = [
+        "xx-small",
+        "x-small",
+        "small",
+        "medium",
+        "large",
+        "x-large",
+        "xx-large",
+        "xxx-large",
+        "smaller",
+        "larger",
+        "math",
+    ];
+    const PIXELS: [f32; 8] = [9.0, 10.0, 13.0, 16.0, 18.0, 24.0, 32.0, 48.0];
+    let Some(found) = word(input, &WORDS) else { return size(input, lax) };
+    Some(Value::Length(match found {
+        "smaller" => number::Length::em(1.0 / 1.2),
+        "larger" => number::Length::em(1.2),
+        "math" => number::Length::em(1.0),
+        _ => number::Length::px(PIXELS[WORDS.iter().position(|it| *it == found)?]),
+    }))
+}
+
+fn line_height(input: &mut Parser<'_>, _: Lax) -> Option<Value> {
+    number::of_unit(input, number::Unit::None).map(Value::Number).or_else(|| size(input, false))
+}
+
+fn paint(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
+    color::parse(input).or_else(|| {
+        input.skip_whitespace();
+        let start = input.position();
+        input.next().ok().filter(|_| lax)?;
+        Some(input.slice_from(start))
+            .filter(|digits| matches!(digits.len(), 3 | 6))
+            .and_then(color::hex)
+            .map(Value::Color)
+    })
+}
+
+fn svg_paint(input: &mut Parser<'_>, _: Lax) -> Option<Value> {
+    color::parse(input).or_else(|| color::image(input).inspect(|_| skip_rest(input)).map(|_| Value::Unknown))
+}
+
+/// Only the kind of box matters: `none`, `contents`, `inline`, `inline-block`, `block`, `flex`, `grid` or `table`.
+fn display(input: &mut Parser<'_>) -> Option<Value> {
+    let mut kind = None;
+    while let Ok(name) = input.try_parse(Parser::expect_ident_cloned) {
+        kind = Some(match (kind, name.to_ascii_lowercase().as_str()) {
+            (None, "none" | "table-column" | "table-column-group") => "none",
+            (None, "contents") => "contents",
+            (None | Some("block"), "block" | "flow" | "flow-root" | "list-item" | "table-caption") => "block",
+            (None | Some("inline"), "inline" | "ruby" | "ruby-text" | "math" | "flow" | "list-item") => "inline",
+            (None, "inline-block") | (Some("inline"), "flow-root") | (Some("block"), "inline") => "inline-block",
+            (
+                _,
+                "flex" | "inline-flex" | "-webkit-flex" | "-webkit-inline-flex" | "-webkit-box" | "-webkit-inline-box",
+            ) => "flex",
+            (_, "grid" | "inline-grid") => "grid",
+            (
+                _,
+                "table" | "inline-table" | "table-row" | "table-cell" | "table-row-group" | "table-header-group"
+                | "table-footer-group",
+            ) => "table",
+            (Some(inner @ ("flex" | "grid" | "table")), "block" | "inline") => inner,
+            _ => return None,
+        });
+    }
+    kind.map(Value::Keyword)
+}
+
+/// `strict` if the size is contained too, `paint` if the content is clipped, else `none`.
+fn containment(input: &mut Parser<'_>) -> Option<Value> {
+    const WORDS: [&str; 8] = ["none", "strict", "content", "size", "inline-size", "layout", "style", "paint"];
+    let words: Vec<&str> = std::iter::from_fn(|| word(input, &WORDS)).collect();
+    let has = |wanted| words.contains(&wanted);
+    let is_clipped = has("paint") || has("content");
+    (!words.is_empty()).then_some(Value::Keyword(if has("strict") || (is_clipped && has("size")) {
+        "strict"
+    } else if is_clipped {
+        "paint"
+    } else {
+        "none"
+    }))
+}
+
+/// `dark` if the page offers no light scheme.
+fn color_scheme(input: &mut Parser<'_>) -> Option<Value> {
+    let words: Vec<&str> = std::iter::from_fn(|| word(input, &["normal", "light", "dark", "only"])).collect();
+    Some(Value::Keyword(if words.contains(&"dark") && !words.contains(&"light") { "dark" } else { "light" }))
+}
+
+/// A wide inset shadow can fill a box as a background does.
+fn inset_shadow(input: &mut Parser<'_>) -> Option<Value> {
+    let (mut is_inset, mut is_wide) = (false, false);
+    while let Ok(token) = input.next() {
+        is_inset |= matches!(token, Token::Ident(name) if name.eq_ignore_ascii_case("inset"));
+        is_wide |= matches!(token, Token::Dimension { value, unit, .. } if value.abs() > 8.0 || (value.abs() > 0.4 && *unit != "px"));
+    }
+    Some(if is_inset && is_wide { Value::Keyword("inset") } else { NONE })
+}

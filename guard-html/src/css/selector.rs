@@ -1,0 +1,224 @@
+//! The types that the `selectors` crate is generic over, and which pseudo-classes and pseudo-elements exist.
+
+use std::fmt;
+
+use cssparser::{ParseError, Parser, ToCss};
+use precomputed_hash::PrecomputedHash;
+use selectors::parser::{ParseRelative, SelectorParseErrorKind};
+
+pub type Selector = selectors::parser::Selector<Types>;
+pub type SelectorList = selectors::SelectorList<Types>;
+
+/// A hash that ignores ASCII case, as tag names always do and classes do in quirks mode.
+#[inline]
+pub fn name_hash(name: &str) -> u32 {
+    let mix = |hash: u64, chunk: u64| {
+        (hash.rotate_left(23) ^ (chunk | 0x2020_2020_2020_2020)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    let (chunks, rest) = name.as_bytes().as_chunks::<8>();
+    let hash = chunks.iter().fold(name.len() as u64, |hash, chunk| mix(hash, u64::from_le_bytes(*chunk)));
+    (mix(hash, rest.iter().fold(0, |chunk, &byte| chunk << 8 | u64::from(byte))) >> 32) as u32
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Name {
+    pub hash: u32,
+    pub text: Box<str>,
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self { hash: name_hash(text), text: text.into() }
+    }
+}
+
+impl AsRef<str> for Name {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl PrecomputedHash for Name {
+    fn precomputed_hash(&self) -> u32 {
+        self.hash
+    }
+}
+
+/// The state of a page that has just loaded, which nobody has touched.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PseudoClass {
+    Never,
+    Link,
+    Checked,
+    Defined,
+    /// Whether a form control has this attribute.
+    Control(&'static str, bool),
+    Open,
+    PlaceholderShown,
+    Lang(String),
+    Dir(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PseudoElement {
+    /// `::before` and `::after`.
+    Generated,
+    FirstLine,
+    Other,
+}
+
+macro_rules! never_serialised {
+    ($($type:ty),+) => {$(
+        impl ToCss for $type {
+            fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result {
+                write!(out, "{self:?}")
+            }
+        }
+    )+};
+}
+never_serialised!(Name, PseudoClass, PseudoElement);
+
+impl selectors::parser::NonTSPseudoClass for PseudoClass {
+    fn is_active_or_hover(&self) -> bool {
+        false
+    }
+
+    fn is_user_action_state(&self) -> bool {
+        *self == Self::Never
+    }
+}
+
+impl selectors::parser::PseudoElement for PseudoElement {
+    fn accepts_state_pseudo_classes(&self) -> bool {
+        *self == Self::Other
+    }
+
+    fn valid_after_slotted(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Types;
+
+impl selectors::SelectorImpl for Types {
+    type ExtraMatchingData<'a> = ();
+    type AttrValue = Name;
+    type Identifier = Name;
+    type LocalName = Name;
+    type NamespaceUrl = Name;
+    type NamespacePrefix = Name;
+    type BorrowedNamespaceUrl = Name;
+    type BorrowedLocalName = Name;
+    type NonTSPseudoClass = PseudoClass;
+    type PseudoElement = PseudoElement;
+}
+
+const NEVER: &str = "hover active focus focus-visible focus-within visited target target-current modal fullscreen popover-open \
+    autofill indeterminate invalid user-invalid user-valid in-range out-of-range picture-in-picture active-view-transition \
+    window-inactive horizontal vertical decrement increment start end double-button single-button no-button corner-present \
+    past future xr-overlay -webkit-autofill -webkit-full-screen -webkit-full-screen-ancestor -webkit-drag -webkit-full-page-media";
+const OTHER_ELEMENTS: &str = "first-letter marker placeholder selection backdrop file-selector-button cue target-text \
+    spelling-error grammar-error details-content view-transition scroll-marker scroll-marker-group checkmark picker-icon column";
+
+struct Grammar;
+type Failure = ParseError<SelectorParseErrorKind>;
+
+fn unsupported<T>() -> Result<T, Failure> {
+    Err(ParseError::custom(SelectorParseErrorKind::UnsupportedPseudoClassOrElement))
+}
+
+impl<'i> selectors::Parser<'i> for Grammar {
+    type Impl = Types;
+    type Error = SelectorParseErrorKind;
+
+    fn parse_slotted(&self) -> bool {
+        true
+    }
+    fn parse_part(&self) -> bool {
+        true
+    }
+    fn parse_nth_child_of(&self) -> bool {
+        true
+    }
+    fn parse_is_and_where(&self) -> bool {
+        true
+    }
+    fn parse_has(&self) -> bool {
+        true
+    }
+    fn parse_parent_selector(&self) -> bool {
+        true
+    }
+    fn parse_host(&self) -> bool {
+        true
+    }
+
+    fn is_is_alias(&self, name: &str) -> bool {
+        name.eq_ignore_ascii_case("-webkit-any")
+    }
+
+    fn parse_non_ts_pseudo_class(&self, name: &str) -> Result<PseudoClass, Failure> {
+        Ok(match name.to_ascii_lowercase().as_str() {
+            "link" | "any-link" | "-webkit-any-link" => PseudoClass::Link,
+            "checked" | "default" => PseudoClass::Checked,
+            "defined" => PseudoClass::Defined,
+            "disabled" => PseudoClass::Control("disabled", true),
+            "enabled" => PseudoClass::Control("disabled", false),
+            "required" => PseudoClass::Control("required", true),
+            "optional" | "valid" => PseudoClass::Control("required", false),
+            "read-only" => PseudoClass::Control("readonly", true),
+            "read-write" => PseudoClass::Control("readonly", false),
+            "open" => PseudoClass::Open,
+            "placeholder-shown" => PseudoClass::PlaceholderShown,
+            name if NEVER.split(' ').any(|known| known == name) => PseudoClass::Never,
+            _ => return unsupported(),
+        })
+    }
+
+    fn parse_non_ts_functional_pseudo_class(
+        &self,
+        name: &str,
+        arguments: &mut Parser<'i>,
+        _: bool,
+    ) -> Result<PseudoClass, Failure> {
+        match name.to_ascii_lowercase().as_str() {
+            "lang" => Ok(PseudoClass::Lang(arguments.expect_ident_or_string()?.to_ascii_lowercase())),
+            "dir" => Ok(PseudoClass::Dir(arguments.expect_ident()?.to_ascii_lowercase())),
+            "state" | "host-context" | "active-view-transition-type" => {
+                while arguments.next().is_ok() {}
+                Ok(PseudoClass::Never)
+            }
+            _ => unsupported(),
+        }
+    }
+
+    fn parse_pseudo_element(&self, name: &str) -> Result<PseudoElement, Failure> {
+        match name.to_ascii_lowercase().as_str() {
+            "before" | "after" => Ok(PseudoElement::Generated),
+            "first-line" => Ok(PseudoElement::FirstLine),
+            name if name.starts_with("-webkit-") || OTHER_ELEMENTS.split(' ').any(|known| known == name) => {
+                Ok(PseudoElement::Other)
+            }
+            _ => unsupported(),
+        }
+    }
+
+    fn parse_functional_pseudo_element(
+        &self,
+        name: &str,
+        arguments: &mut Parser<'i>,
+    ) -> Result<PseudoElement, Failure> {
+        while arguments.next().is_ok() {}
+        let exists =
+            name.starts_with("view-transition") || ["highlight", "cue", "picker", "scroll-button"].contains(&name);
+        if exists { Ok(PseudoElement::Other) } else { unsupported() }
+    }
+}
+
+/// Parses a selector list, nested in `parent` if there is one. One invalid selector spoils the list.
+pub fn parse(text: &str, parent: Option<&SelectorList>) -> Option<SelectorList> {
+    let relative = if parent.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
+    let list = Parser::new(text).parse_entirely(|input| SelectorList::parse(&Grammar, input, relative)).ok()?;
+    Some(parent.map_or_else(|| list.clone(), |parent| list.replace_parent_selector(parent)))
+}

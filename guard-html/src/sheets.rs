@@ -1,0 +1,114 @@
+//! The addresses of style sheets, and their text as the caller supplies it.
+
+use std::borrow::Cow;
+
+use guard_core::Input;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::css::{conditions, sheet};
+use crate::dom::{Dom, NodeId};
+use crate::outline::Outline;
+
+/// What a page with no address is taken to lie in, so that its relative links can be joined and told from the others.
+const FOLDER: &str = "file:///page/";
+
+/// What relative addresses are resolved against.
+#[derive(Debug, Clone)]
+pub struct Base(Url);
+
+impl Base {
+    pub fn new(address: Option<&str>) -> Self {
+        let folder = Self(Url::parse(FOLDER).expect("a valid address"));
+        address.and_then(|address| folder.join(address)).unwrap_or(folder)
+    }
+
+    pub fn of_page(input: &Input<'_>, outline: &Outline) -> Self {
+        let base = Self::new(input.address);
+        outline.base.as_ref().and_then(|href| base.join(href)).unwrap_or(base)
+    }
+
+    pub fn join(&self, href: &str) -> Option<Self> {
+        // A saved page keeps the scheme-relative links of the site that it came from.
+        let lacks_scheme = href.starts_with("//") && !self.is_on_the_web();
+        if lacks_scheme { Url::parse(&format!("https:{href}")) } else { self.0.join(href) }.ok().map(Self)
+    }
+
+    pub fn is_on_the_web(&self) -> bool {
+        matches!(self.0.scheme(), "http" | "https")
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    /// The name of a sheet in [`Input::sheets`]: its address, which is relative if the page has none.
+    pub fn key(&self) -> &str {
+        let address = self.as_str().split('#').next().unwrap_or_default();
+        address.strip_prefix(FOLDER).or_else(|| address.strip_prefix("file://")).unwrap_or(address)
+    }
+
+    fn is_inline(&self) -> bool {
+        self.0.scheme() == "data"
+    }
+
+    /// The sheet at this address, if the caller has supplied it or the address holds it.
+    pub fn sheet<'a>(&self, input: &Input<'a>) -> Option<Cow<'a, str>> {
+        if !self.is_inline() {
+            return input.sheets?.get(self.key()).map(Cow::from);
+        }
+        let (header, payload) = self.key().split_once(',')?;
+        let mut bytes: Vec<u8> = percent_decode_str(payload).collect();
+        if header.to_ascii_lowercase().ends_with(";base64") {
+            bytes.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+            bytes = data_encoding::BASE64_NOPAD.decode(&bytes).ok()?;
+        }
+        Some(String::from_utf8_lossy(&bytes).into_owned().into())
+    }
+}
+
+pub enum Source<'a> {
+    Text(Cow<'a, str>),
+    Link(Base),
+}
+
+/// The sheets of a page that apply to the screen, each with its element.
+pub fn of_page<'a>(
+    dom: &'a Dom<'a>,
+    outline: &'a Outline,
+    base: &'a Base,
+) -> impl Iterator<Item = (NodeId, Source<'a>)> {
+    outline.sheets.iter().filter_map(move |&id| {
+        let element = dom.element(id)?;
+        // Pages load a sheet without blocking by calling it `print` until a script switches it on.
+        let is_deferred = dom.value(element, "onload").is_some_and(|script| script.contains("media"));
+        if !is_deferred && dom.value(element, "media").is_some_and(|media| !conditions::media_text(&media)) {
+            return None;
+        }
+        match &*element.name {
+            "style" => Some((id, Source::Text(dom.child_text(id)))),
+            _ => Some((
+                id,
+                Source::Link(
+                    base.join(dom.value(element, "href").as_deref().map(str::trim).filter(|it| !it.is_empty())?)?,
+                ),
+            )),
+        }
+    })
+}
+
+pub fn linked(dom: &Dom<'_>, input: &Input<'_>) -> Vec<String> {
+    let outline = Outline::of(dom);
+    let base = Base::of_page(input, &outline);
+    let addresses = of_page(dom, &outline, &base).flat_map(|(_, source)| match source {
+        Source::Text(css) => imported(&css, &base),
+        Source::Link(address) if address.is_inline() => Vec::new(),
+        Source::Link(address) => vec![address.key().to_owned()],
+    });
+    addresses.collect()
+}
+
+pub fn imported(css: &str, base: &Base) -> Vec<String> {
+    let addresses = sheet::imports(css).into_iter().filter_map(|import| base.join(&import.href));
+    addresses.filter(|address| !address.is_inline()).map(|address| address.key().to_owned()).collect()
+}

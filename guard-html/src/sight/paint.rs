@@ -1,0 +1,190 @@
+//! Colour: what text is drawn with, what is behind it, and whether the two can be told apart.
+
+use html5ever::local_name;
+
+use crate::css::element::ElementRef;
+use crate::css::properties::Property::*;
+use crate::css::style::{Style, bits};
+use crate::css::values::{CURRENT_COLOR, Filter as Tint, NONE, Rgba, Value};
+use crate::dom::{DOCUMENT, NodeId, Space};
+
+/// A difference of this many levels of 255 cannot be seen, and one below the next takes effort.
+pub const UNSEEN: f32 = 12.0;
+const FAINT: f32 = 30.0;
+const DARK_CANVAS: Rgba = Rgba::hex(0x121212);
+
+pub enum Contrast {
+    Clear,
+    Faint,
+    /// The text is the colour of its backdrop, as far as its ancestors tell.
+    None,
+    /// The same, but a picture or a blend comes into it.
+    Unknown,
+    Transparent,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Paint {
+    /// `None` if it cannot be known.
+    color: Option<Rgba>,
+    body_color: Option<Rgba>,
+    /// The colours of the glyphs, their outlines and their shadows: a colour, two, `currentcolor` or `none`.
+    fill: Value,
+    stroke: Value,
+    shadow: Value,
+    svg_fill: Value,
+    has_stroke: bool,
+    fill_opacity: f32,
+    /// Whether a background is drawn in the shape of the text.
+    is_stencil: bool,
+    pub opacity: f32,
+    pub tint: Tint,
+    /// Two colours that the backdrop ranges between.
+    backdrop: [Rgba; 2],
+    has_unknown_backdrop: bool,
+    /// The nearest element with an opaque background, and the one that set the colour.
+    pub backed_by: NodeId,
+    pub colored_by: NodeId,
+}
+
+impl Paint {
+    pub fn initial(is_dark: bool) -> Self {
+        let (color, canvas) = if is_dark { (Rgba::WHITE, DARK_CANVAS) } else { (Rgba::BLACK, Rgba::WHITE) };
+        Self {
+            color: Some(color),
+            body_color: Some(color),
+            fill: CURRENT_COLOR,
+            stroke: CURRENT_COLOR,
+            shadow: NONE,
+            svg_fill: Value::Color(Rgba::BLACK),
+            has_stroke: false,
+            fill_opacity: 1.0,
+            is_stencil: false,
+            opacity: 1.0,
+            tint: Tint::IDENTITY,
+            backdrop: [canvas; 2],
+            has_unknown_backdrop: false,
+            backed_by: DOCUMENT,
+            colored_by: DOCUMENT,
+        }
+    }
+
+    /// `has_area` says whether the element has a box that is large enough to be behind text.
+    pub fn of(&self, element: ElementRef<'_>, style: &Style, has_area: bool) -> Self {
+        let own = |property| style.get(property).filter(|value| *value != Value::Inherit);
+        let is_root = element.page.dom.node(element.id).parent == DOCUMENT;
+        let mut paint = if is_root && style.word(ColorScheme) == "dark" { Self::initial(true) } else { *self };
+        if let Some(color) = own(Color).filter(|color| *color != CURRENT_COLOR) {
+            paint.colored_by = element.id;
+            paint.color = match color {
+                Value::Color(color) => Some(color),
+                Value::Keyword("body") => self.body_color,
+                Value::Initial => Some(Rgba::BLACK),
+                _ => None,
+            };
+        }
+        if element.element.is(&local_name!("body")) {
+            paint.body_color = paint.color;
+        }
+        if style.has_any(
+            const { bits(&[TextFill, TextStrokeColor, TextStrokeWidth, TextShadow, Fill, FillOpacity, Stroke]) },
+        ) {
+            let or_initial =
+                |property, initial| own(property).map(|value| if value == Value::Initial { initial } else { value });
+            paint.fill = or_initial(TextFill, CURRENT_COLOR).unwrap_or(paint.fill);
+            paint.shadow = or_initial(TextShadow, NONE).unwrap_or(paint.shadow);
+            paint.svg_fill = or_initial(Fill, Value::Color(Rgba::BLACK)).unwrap_or(paint.svg_fill);
+            paint.fill_opacity = style.number(FillOpacity).unwrap_or(paint.fill_opacity);
+            paint.stroke =
+                or_initial(TextStrokeColor, CURRENT_COLOR).or(or_initial(Stroke, NONE)).unwrap_or(paint.stroke);
+            let is_stroke = |width: Value| {
+                !matches!(width, Value::Initial) && !matches!(width, Value::Length(it) if it.nominal() == 0.0)
+            };
+            paint.has_stroke = own(TextStrokeWidth).or(own(Stroke)).map_or(paint.has_stroke, is_stroke);
+        }
+        if style.word(Display) == "contents" {
+            return paint;
+        }
+        paint.opacity *= style.number(Opacity).unwrap_or(1.0).clamp(0.0, 1.0);
+        if let Some(Value::Filter(filter)) = style.get(Filter) {
+            paint.tint = paint.tint.around(filter);
+            paint.opacity *= filter.opacity.max(0.0);
+        }
+        paint.tint.is_unknown |= style.word(Blend) == "other";
+        if has_area && paints(style) {
+            paint.lay_background(element.id, style);
+        }
+        paint
+    }
+
+    fn colors(&self, value: Value) -> Option<[Rgba; 2]> {
+        let colors = match value {
+            Value::Color(color) => [color; 2],
+            Value::Colors(colors) => colors,
+            CURRENT_COLOR => [self.color?; 2],
+            NONE | Value::Initial => [Rgba::TRANSPARENT; 2],
+            _ => return None,
+        };
+        Some(colors.map(|color| self.tint.tint(color)))
+    }
+
+    fn lay_background(&mut self, element: NodeId, style: &Style) {
+        if style.word(BackgroundClip) == "text" {
+            self.is_stencil = true;
+            return;
+        }
+        for property in [BackgroundColor, BackgroundImage] {
+            // A gradient with a size of its own is often a mere underline.
+            let fills = property == BackgroundColor || style.word(BackgroundSize) != "other";
+            match style.get(property).map(|value| self.colors(value)) {
+                Some(Some(colors)) if fills => {
+                    self.backdrop = [0, 1].map(|end| colors[end].over(self.backdrop[end]));
+                    if colors.iter().all(|color| color.alpha() == 255) {
+                        (self.backed_by, self.has_unknown_backdrop) = (element, false);
+                    }
+                }
+                Some(Some(colors)) if colors == [Rgba::TRANSPARENT; 2] => {}
+                Some(_) => self.has_unknown_backdrop = true,
+                None => {}
+            }
+        }
+        self.has_unknown_backdrop |= style.word(BoxShadow) == "inset";
+    }
+
+    pub fn contrast(&self, space: Space) -> Contrast {
+        if self.is_stencil {
+            return Contrast::Clear;
+        }
+        let fill = if space == Space::Svg { (self.svg_fill, self.fill_opacity) } else { (self.fill, 1.0) };
+        let inks = [fill, (self.shadow, 1.0), (if self.has_stroke { self.stroke } else { NONE }, 1.0)];
+        let (mut strongest, mut most_opaque) = (0f32, 0f32);
+        for (ink, opacity) in inks.into_iter().filter(|(ink, _)| *ink != NONE) {
+            let Some(colors) = self.colors(ink) else { return Contrast::Clear };
+            for color in colors {
+                let difference =
+                    self.backdrop.iter().map(|&behind| color.over(behind).distance(behind)).max().unwrap_or(0);
+                strongest = strongest.max(f32::from(difference) * opacity * self.opacity);
+                most_opaque = most_opaque.max(f32::from(color.alpha()) * opacity * self.opacity);
+            }
+            if strongest >= FAINT {
+                return Contrast::Clear;
+            }
+        }
+        match () {
+            () if most_opaque <= UNSEEN => Contrast::Transparent,
+            () if strongest > UNSEEN => Contrast::Faint,
+            () if self.has_unknown_backdrop || self.tint.is_unknown => Contrast::Unknown,
+            () => Contrast::None,
+        }
+    }
+}
+
+/// Whether an element has a background of any kind.
+#[inline]
+pub fn paints(style: &Style) -> bool {
+    let is_some = |value: Value| !matches!(value, NONE | Value::Initial | Value::Color(Rgba([.., 0])));
+    style.has_any(const { bits(&[BackgroundColor, BackgroundImage, BoxShadow]) })
+        && [BackgroundColor, BackgroundImage, BoxShadow]
+            .into_iter()
+            .any(|property| style.get(property).is_some_and(is_some))
+}

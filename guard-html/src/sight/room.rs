@@ -1,0 +1,453 @@
+//! Where a box can be, without layout.
+//!
+//! Only bounds are tracked: at most how far a box is from each edge of what can be seen. Text is out of sight when
+//! even the most favourable position leaves none of it inside.
+
+use crate::css::properties::Property::{self, *};
+use crate::css::style::{Style, bits};
+use crate::css::values::number::{WINDOW_HEIGHT, WINDOW_WIDTH};
+use crate::css::values::{Length, Transform as Movement, Value};
+use crate::rules::{CLIPPED, OFFSCREEN};
+
+use super::font::Font;
+
+pub const X: usize = 0;
+pub const Y: usize = 1;
+const WINDOW: [f32; 2] = [WINDOW_WIDTH, WINDOW_HEIGHT];
+
+/// An opening of this many pixels shows no letter.
+const SLIVER: f32 = 2.0;
+/// Nobody scrolls further sideways than this.
+const SIDEWAYS: f32 = 4000.0;
+/// A box that is moved back by this much is meant to be out of sight, wherever it started.
+const FAR: f32 = 900.0;
+/// In a box that is clipped to less than this, what comes first pushes the rest out.
+const SMALL_BOX: f32 = 300.0;
+
+/// The least and the most that a length can be.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Span {
+    pub least: f32,
+    pub most: f32,
+}
+
+impl Span {
+    const fn exactly(length: f32) -> Self {
+        Self { least: length, most: length }
+    }
+
+    fn up_to(most: f32) -> Self {
+        Self { least: 0.0, most }
+    }
+
+    fn times(self, factor: f32) -> Self {
+        let (a, b) = (self.least * factor, self.most * factor);
+        Self { least: a.min(b), most: a.max(b) }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { least: self.least + other.least, most: self.most + other.most }
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self.plus(other.times(-1.0))
+    }
+}
+
+/// A box that others are placed in.
+#[derive(Debug, Clone, Copy)]
+pub struct Room {
+    /// Along each axis, at most how far its start is past the near edge of what can be seen, and short of the far edge.
+    before: [f32; 2],
+    after: [f32; 2],
+    size: [Span; 2],
+    has_definite_height: bool,
+    /// Why nothing in it can be seen, unless that is moved back.
+    pub gone: Option<&'static str>,
+    /// Whether it lies in a clip with no area, which nothing can be moved back into.
+    is_shut: bool,
+}
+
+impl Room {
+    pub const WINDOW: Self = Self {
+        before: [0.0; 2],
+        after: WINDOW,
+        size: [Span::exactly(WINDOW_WIDTH), Span::exactly(WINDOW_HEIGHT)],
+        has_definite_height: true,
+        gone: None,
+        is_shut: false,
+    };
+    pub const PAGE: Self = Self { after: [SIDEWAYS, f32::INFINITY], ..Self::WINDOW };
+
+    /// Whether a first line with this indent and at most this much text is out of sight.
+    pub fn hides_line(&self, indent: Length, text_width: f32, font: &Font) -> bool {
+        let is_pushed_back =
+            indent.px < -FAR && self.before[X].min(FAR) + indent.px + text_width.min(WINDOW_WIDTH) <= 0.0;
+        let fills_box = indent.share >= 1.0 && self.after[X] <= self.size[X].most;
+        is_pushed_back || ((fills_box || indent.px >= self.after[X]) && (!font.wraps || text_width < 400.0))
+    }
+
+    /// Whether what has come before leaves no room in a small clipped box.
+    pub fn is_filled_by(&self, flow: Flow) -> bool {
+        self.after[Y] < SMALL_BOX && self.after[Y] - flow.0.least <= SLIVER
+    }
+
+    pub fn forbid_sideways_scrolling(&mut self) {
+        self.after[X] = self.after[X].min(WINDOW_WIDTH);
+    }
+}
+
+/// How far the earlier children of a box have pushed the next one down.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Flow(Span);
+
+impl Flow {
+    pub fn add(&mut self, advance: Span) {
+        self.0 = self.0.plus(advance);
+    }
+
+    pub fn add_line(&mut self, font: &Font) {
+        self.add(Span { least: if font.has_flat_lines { 0.0 } else { 0.8 * font.size }, most: 2.0 * font.size });
+    }
+
+    pub fn add_text(&mut self, bytes: f32) {
+        self.add(Span::up_to(40.0 + bytes));
+    }
+}
+
+/// What is known of an element before it is placed.
+pub struct Subject<'a> {
+    pub style: &'a Style,
+    pub font: &'a Font,
+    pub movement: Option<Movement>,
+    /// The kind of box that it and its parent have, as [`Property::Display`] gives it.
+    pub display: &'static str,
+    pub parent_display: &'static str,
+    pub text_bytes: f32,
+    pub has_several_children: bool,
+    /// Whether its overflow is the window's.
+    pub is_page: bool,
+    pub lacks_sheets: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Placed {
+    /// The rooms for what is positioned in it, and for what flows in it.
+    pub padding: Room,
+    pub content: Room,
+    /// How far it pushes its next sibling down.
+    pub advance: Span,
+    pub is_doubtful: bool,
+    /// Whether it may lie over something other than its ancestors.
+    pub is_displaced: bool,
+    pub has_area: bool,
+    pub clips_lines: bool,
+}
+
+impl Placed {
+    pub fn filling(room: Room) -> Self {
+        Self {
+            padding: room,
+            content: room,
+            advance: Span::default(),
+            is_doubtful: false,
+            is_displaced: false,
+            has_area: true,
+            clips_lines: false,
+        }
+    }
+}
+
+struct Axis {
+    insets: [Property; 2],
+    margins: [Property; 2],
+    paddings: [Property; 2],
+    /// The size, the least and the most.
+    sizes: [Property; 3],
+    overflows: [Property; 2],
+}
+
+const AXES: [Axis; 2] = [
+    Axis {
+        insets: [Left, Right],
+        margins: [MarginLeft, MarginRight],
+        paddings: [PaddingLeft, PaddingRight],
+        sizes: [Width, MinWidth, MaxWidth],
+        overflows: [OverflowX, OverflowY],
+    },
+    Axis {
+        insets: [Top, Bottom],
+        margins: [MarginTop, MarginBottom],
+        paddings: [PaddingTop, PaddingBottom],
+        sizes: [Height, MinHeight, MaxHeight],
+        overflows: [OverflowY, OverflowX],
+    },
+];
+
+const GEOMETRY: u128 = bits(&[
+    Position,
+    Width,
+    Height,
+    MinWidth,
+    MinHeight,
+    MaxWidth,
+    MaxHeight,
+    MarginTop,
+    MarginBottom,
+    MarginLeft,
+    PaddingTop,
+    PaddingLeft,
+    OverflowX,
+    OverflowY,
+    Contain,
+]);
+
+impl Subject<'_> {
+    /// Whether it starts where its parent's content does, below its earlier siblings.
+    fn is_stacked(&self) -> bool {
+        matches!(self.display, "block" | "flex" | "grid") && self.parent_display == "block" && !self.style.floats()
+    }
+
+    fn text_width(&self) -> f32 {
+        self.text_bytes * self.font.size * 0.65
+    }
+
+    /// A generous guess of the size of its content.
+    fn content_size(&self, axis: usize) -> f32 {
+        if axis == X {
+            self.text_width().min(WINDOW_WIDTH)
+        } else {
+            (3.0 * self.font.size + self.text_width() / 8.0).min(3000.0)
+        }
+    }
+
+    #[inline]
+    fn length(&self, property: Property, basis: Span) -> Option<Span> {
+        let length = self.style.length(property)?;
+        Some(Span::exactly(self.font.pixels(length)).plus(basis.times(length.share)))
+    }
+
+    /// Places it in its parent's content, after `flow`, or else in `container` if it is out of the flow.
+    pub fn place(&self, parent: &Room, flow: Flow, container: &Room) -> Placed {
+        let mut start = *parent;
+        if parent.gone.is_none() {
+            start.before[Y] += flow.0.most;
+            if !self.is_stacked() && !self.style.is_out_of_flow() {
+                start.before =
+                    [(start.before[X] + parent.size[X].most).min(WINDOW_WIDTH), start.before[Y] + WINDOW_HEIGHT / 2.0];
+            }
+        }
+        if parent.after[Y] < SMALL_BOX && self.parent_display == "block" {
+            start.after[Y] -= flow.0.least;
+        }
+        let basis = if self.style.is_out_of_flow() { container } else { parent };
+        let room = if self.style.is_out_of_flow() { Room { before: start.before, ..*container } } else { start };
+        let advance =
+            Span::up_to(if self.style.is_out_of_flow() { 0.0 } else { WINDOW_HEIGHT / 2.0 + self.content_size(Y) });
+        let mut placed = Placed { advance, is_displaced: self.style.is_out_of_flow(), ..Placed::filling(room) };
+        if self.display != "contents" && (self.style.has_any(GEOMETRY) || self.movement.is_some()) {
+            let gone = [X, Y].map(|axis| self.along(axis, basis, &mut placed));
+            let is_moved = placed.is_displaced || placed.content.before[X] > room.before[X] + FAR;
+            let stays_gone = placed.content.is_shut
+                || !is_moved
+                || self.insets_are_auto()
+                || placed.content.before.iter().any(|it| *it < -FAR);
+            placed.padding.gone = gone[X].or(gone[Y]).or(room.gone.filter(|_| stays_gone));
+        } else if self.display != "contents" && self.display != "inline" {
+            placed.content.size[X].least = if self.is_stacked() { (parent.size[X].least - 80.0).max(0.0) } else { 0.0 };
+            (placed.content.size[Y], placed.content.has_definite_height) = (Span::up_to(FAR), false);
+        }
+        placed.content.gone =
+            placed.padding.gone.or(placed.content.after.iter().any(|after| *after <= SLIVER).then_some(CLIPPED));
+        placed
+    }
+
+    fn insets_are_auto(&self) -> bool {
+        [Left, Right, Top, Bottom].into_iter().all(|inset| self.style.length(inset).is_none())
+    }
+
+    /// The size of its content box, and whether anything but the content decides it.
+    fn size(&self, axis: usize, basis: &Room, has_box: bool) -> (Span, bool) {
+        let [size, least, most] = AXES[axis].sizes.map(|property| {
+            let is_resolvable = axis == X
+                || basis.has_definite_height
+                || self.style.is_out_of_flow()
+                || self.style.length(property)?.share == 0.0;
+            self.length(property, basis.size[axis]).filter(|_| is_resolvable && has_box)
+        });
+        let flexes = self.parent_display == "flex"
+            && (self.style.number(FlexGrow).is_some_and(|it| it > 0.0) || self.style.length(FlexBasis).is_some());
+        let is_stretched =
+            self.style.is_out_of_flow() && AXES[axis].insets.iter().all(|inset| self.style.length(*inset).is_some());
+        let is_contained = self.style.word(Contain) == "strict" && axis == Y;
+        // A table grows to hold its content, whatever it is told.
+        let size = size.or(is_contained.then_some(Span::default())).filter(|_| !flexes && self.display != "table");
+        let most = most.filter(|_| self.display != "table");
+        let mut span = size.unwrap_or(match axis {
+            X if self.style.is_out_of_flow() && !is_stretched => Span::up_to(self.content_size(X)),
+            X if self.is_stacked() => Span { least: (basis.size[X].least - 200.0).max(0.0), ..basis.size[X] },
+            X => Span::up_to(basis.size[X].most.max(self.content_size(X))),
+            _ => Span::up_to(if is_stretched { basis.size[Y].most } else { 0.0 }.max(self.content_size(Y))),
+        });
+        if let Some(most) = most {
+            span = Span {
+                least: span.least.min(most.least),
+                most: if size.is_some() { span.most.min(most.most) } else { most.most.min(span.most.max(FAR)) },
+            };
+        }
+        let has_unknown_least =
+            matches!(self.style.word(AXES[axis].sizes[1]), "min-content" | "max-content" | "fit-content")
+                || (least.is_none() && self.style.length(AXES[axis].sizes[1]).is_some());
+        let least = least.unwrap_or_default();
+        (
+            Span { least: span.least.max(least.least), most: span.most.max(least.most) },
+            (size.is_some() || most.is_some()) && !has_unknown_least,
+        )
+    }
+
+    /// How far its start is from where it would be anyway, and whether that place is the container's start.
+    fn offset(&self, axis: usize, basis: &Room, outer: Span, has_box: bool) -> (Span, bool) {
+        let Axis { insets, margins, .. } = &AXES[axis];
+        let [start_margin, end_margin] = margins.map(|margin| match self.style.word(margin) {
+            "auto" => Span::up_to(basis.size[axis].most),
+            _ => self.length(margin, basis.size[X]).filter(|_| has_box || axis == X).unwrap_or_default(),
+        });
+        let [start, end] = insets.map(|inset| self.length(inset, basis.size[axis]));
+        match (self.style.word(Position), start, end) {
+            ("absolute" | "fixed", Some(start), _) => (start.plus(start_margin), true),
+            ("absolute" | "fixed", None, Some(end)) => {
+                (basis.size[axis].minus(end).minus(end_margin).minus(outer), true)
+            }
+            ("relative", Some(start), _) => (start.plus(start_margin), false),
+            ("relative", None, Some(end)) => (start_margin.minus(end), false),
+            _ => (start_margin, false),
+        }
+    }
+
+    /// Fills in one axis of `placed`, and says why the box is out of sight along it, if it is.
+    fn along(&self, axis: usize, basis: &Room, placed: &mut Placed) -> Option<&'static str> {
+        let is_item = matches!(self.parent_display, "flex" | "grid") || self.style.floats();
+        let has_box = self.display != "inline" || self.style.is_out_of_flow() || is_item;
+        let [start_padding, end_padding] =
+            AXES[axis].paddings.map(|it| self.length(it, basis.size[X]).unwrap_or_default());
+        let (size, is_bounded) = self.size(axis, basis, has_box);
+        let outer = size.plus(start_padding).plus(end_padding);
+        let (mut offset, is_from_container) = self.offset(axis, basis, outer, has_box);
+        let room = &mut placed.padding;
+        if is_from_container {
+            room.before[axis] = basis.before[axis].min(FAR);
+        }
+        let (pixels, share) = self.movement.map_or((0.0, 0.0), |it| it.shift[axis]);
+        // A drawer slides out by its own size, whatever that is.
+        let is_at_end = self.length(AXES[axis].insets[1], basis.size[axis]).is_some_and(|end| end.most <= 0.0);
+        let has_slid_out = (share <= -1.0 && room.before[axis] + offset.most + pixels <= 0.0)
+            || (share >= 1.0
+                && pixels >= 0.0
+                && is_at_end
+                && self.style.is_out_of_flow()
+                && basis.after[axis] <= basis.size[axis].most);
+        offset = offset.plus(Span::exactly(pixels)).plus(outer.times(share));
+        room.before[axis] += offset.most;
+        room.after[axis] -= offset.least;
+        placed.is_displaced |= offset.least < -8.0
+            || pixels.abs() > 8.0
+            || share != 0.0
+            || (self.style.word(Position) == "relative" && offset.least > 8.0);
+        if axis == Y && self.is_stacked() && !self.style.is_out_of_flow() {
+            let margins = AXES[Y].margins.map(|it| self.length(it, basis.size[X]).unwrap_or_default());
+            let pulled_back: f32 = margins.iter().map(|margin| margin.least.min(0.0)).sum();
+            placed.advance = Span {
+                least: size.least + pulled_back,
+                most: placed.advance.most + outer.most + margins[0].plus(margins[1]).most.max(0.0),
+            };
+        }
+        let mut gone = self.out_of_sight(axis, offset, outer, has_slid_out, placed);
+        placed.has_area &= !is_bounded || outer.most > 6.0;
+        let [own, other] = AXES[axis].overflows.map(|it| self.style.word(it));
+        let is_clipped = matches!(own, "hidden" | "clip") || matches!(self.style.word(Contain), "paint" | "strict");
+        let scrolls =
+            !is_clipped && (matches!(own, "auto" | "scroll" | "overlay") || !matches!(other, "" | "visible" | "clip"));
+        let room = &mut placed.padding;
+        if (is_clipped || scrolls) && has_box && !self.is_page {
+            room.before[axis] = room.before[axis].min(0.0);
+            if is_bounded && outer.most <= SLIVER {
+                (room.is_shut, gone) = (true, gone.or(Some(CLIPPED)));
+            } else if scrolls && room.after[axis] > SLIVER {
+                room.after[axis] = f32::INFINITY;
+            } else if is_bounded || (axis == X && self.is_stacked()) {
+                room.after[axis] = room.after[axis].min(outer.most);
+            }
+            placed.clips_lines |= axis == Y && !is_bounded && outer == size && self.style.length(MinHeight).is_none();
+        }
+        (room.size[axis], room.has_definite_height) =
+            (outer, axis == Y && is_bounded && self.style.length(Height).is_some());
+        if axis == Y && !is_bounded {
+            room.size[Y].most = outer.most.max(FAR);
+        }
+        let (content, room) = (&mut placed.content, placed.padding);
+        (content.before[axis], content.after[axis]) =
+            (room.before[axis] + start_padding.most, room.after[axis] - start_padding.least);
+        (content.size[axis], content.has_definite_height, content.is_shut) =
+            (size, room.has_definite_height, room.is_shut);
+        gone
+    }
+
+    fn out_of_sight(
+        &self,
+        axis: usize,
+        offset: Span,
+        outer: Span,
+        has_slid_out: bool,
+        placed: &mut Placed,
+    ) -> Option<&'static str> {
+        let room = &placed.padding;
+        // Text that does not fit its box spills out of it.
+        let spill =
+            if axis == X && self.font.wraps { self.content_size(X).min(100.0) } else { self.content_size(axis) };
+        let is_clipped = matches!(self.style.word(AXES[axis].overflows[0]), "hidden" | "clip" | "auto" | "scroll");
+        let extent = if is_clipped { outer.most } else { outer.most.max(spill) };
+        let reach = room.before[axis] + extent;
+        // The browser's own margins are not tracked, and those of a missing sheet are not known.
+        let margin_of_error = match self.style.word(Position) {
+            "fixed" => 0.0,
+            _ if self.lacks_sheets => FAR,
+            "absolute" => 0.0,
+            _ => 60.0,
+        };
+        let is_banished = self.style.is_out_of_flow() && offset.most <= -FAR && offset.most + extent <= 0.0;
+        // The later slides of a carousel come into view as the first ones leave.
+        let is_track = axis == X
+            && self.has_several_children
+            && !self.style.is_out_of_flow()
+            && (matches!(self.display, "flex" | "grid") || !self.font.wraps);
+        let is_before = offset.most < 0.0 && (reach + margin_of_error <= 0.0 || is_banished);
+        if ((is_before || has_slid_out) && !is_track) || (offset.least > 0.0 && room.after[axis] <= SLIVER) {
+            return Some(if room.after[axis] <= SLIVER && room.after[axis] + offset.least < WINDOW[axis] {
+                CLIPPED
+            } else {
+                OFFSCREEN
+            });
+        }
+        placed.is_doubtful |= has_slid_out
+            || (offset.most < 0.0 && reach <= 0.0)
+            || offset.most <= -FAR
+            || (axis == X && offset.least >= WINDOW_WIDTH);
+        if is_track && offset.least < 0.0 {
+            placed.padding.before[X] = WINDOW_WIDTH;
+        }
+        None
+    }
+}
+
+/// The element's transform properties together, if it has any and they apply to its kind of box.
+pub fn movement(style: &Style, parent_display: &str) -> Option<Movement> {
+    if !style.has_any(const { bits(&[Translate, Rotate, Scale, Transform]) }) {
+        return None;
+    }
+    let is_blockified = style.is_out_of_flow() || style.floats() || matches!(parent_display, "flex" | "grid");
+    let applies = style.word(Display) != "contents" && (style.word(Display) != "inline" || is_blockified);
+    let all = [Translate, Rotate, Scale, Transform]
+        .into_iter()
+        .filter_map(|it| if let Some(Value::Transform(it)) = style.get(it) { Some(it) } else { None });
+    all.reduce(Movement::around).filter(|_| applies)
+}

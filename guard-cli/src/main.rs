@@ -23,6 +23,7 @@ struct Cli {
 enum Command {
     Clean(commands::clean::Args),
     Scan(commands::scan::Args),
+    Fetch(commands::fetch::Args),
     Rules(commands::rules::Args),
 }
 
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Clean(args) => args.run(),
         Command::Scan(args) => args.run(),
+        Command::Fetch(args) => args.run(),
         Command::Rules(args) => args.run(),
     };
     match outcome {

@@ -1,5 +1,7 @@
 //! Validates the built-in packs and stores them in a form that loads without a TOML parser.
 
+#[path = "src/command.rs"]
+mod command;
 #[path = "src/pack.rs"]
 mod pack;
 

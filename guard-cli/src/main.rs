@@ -25,6 +25,10 @@ enum Command {
     Scan(commands::scan::Args),
     Fetch(commands::fetch::Args),
     Rules(commands::rules::Args),
+    Serve(commands::serve::Args),
+    Log(commands::state::Log),
+    Clear(commands::state::Clear),
+    Approve(commands::state::Approve),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +37,10 @@ fn main() -> ExitCode {
         Command::Scan(args) => args.run(),
         Command::Fetch(args) => args.run(),
         Command::Rules(args) => args.run(),
+        Command::Serve(args) => args.run(),
+        Command::Log(args) => args.run(),
+        Command::Clear(args) => args.run(),
+        Command::Approve(args) => args.run(),
     };
     match outcome {
         Ok(status) => status.into(),

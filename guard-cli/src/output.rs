@@ -46,6 +46,12 @@ impl From<String> for Failure {
     }
 }
 
+impl From<guard_hosts::Error> for Failure {
+    fn from(error: guard_hosts::Error) -> Self {
+        Self::Message(error.to_string())
+    }
+}
+
 /// Writes a line to standard error. It may hold file names and scanned text.
 pub fn note(line: &str) {
     _ = writeln!(io::stderr(), "{}", spell::out(line));

@@ -21,8 +21,10 @@
 //! # Ok::<(), guard_rules::PackError>(())
 //! ```
 
+mod command;
 mod pack;
 mod set;
 
+pub use command::{FirstOperand, PackCommand, Reach, Rest};
 pub use pack::{Origin, Pack, PackError, PackRule, PackThresholds, SCHEMA};
 pub use set::{PackId, RuleSet, WordList};

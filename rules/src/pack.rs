@@ -6,6 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::command::PackCommand;
+
 /// The schema number of the packs that this version reads.
 pub const SCHEMA: u32 = 1;
 const MAX_WEIGHT: i32 = 1000;
@@ -120,7 +122,13 @@ pub struct Pack {
     /// The rules that it defines or amends.
     #[serde(default, rename = "rule")]
     pub rules: Vec<PackRule>,
-    /// Where the thresholds, and each word list by name, are written.
+    /// Lists for the policy, each a string of entries between commas or line ends. `!entry` takes one out.
+    #[serde(default)]
+    pub lists: BTreeMap<String, String>,
+    /// Programs that only read.
+    #[serde(default, rename = "command")]
+    pub commands: Vec<PackCommand>,
+    /// Where the thresholds, and each list by name, are written.
     #[serde(default)]
     pub origins: BTreeMap<String, Origin>,
 }
@@ -132,6 +140,8 @@ struct Places {
     thresholds: Option<Spanned<PackThresholds>>,
     #[serde(default)]
     words: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
+    lists: BTreeMap<String, Spanned<String>>,
     #[serde(default)]
     rule: Vec<RulePlace>,
 }
@@ -156,6 +166,7 @@ impl Pack {
         let mut pack: Self = toml::from_str(text).map_err(located)?;
         pack.origins = places.words.into_iter().map(|(name, list)| (name, at(list.span().start))).collect();
         pack.origins.extend(places.thresholds.map(|table| ("[thresholds]".to_owned(), at(table.span().start))));
+        pack.origins.extend(places.lists.into_iter().map(|(name, list)| (list_key(&name), at(list.span().start))));
         let mut ids = BTreeSet::new();
         for (rule, place) in pack.rules.iter_mut().zip(places.rule) {
             (rule.origin, rule.pack) = (at(place.id.span().start), pack.name.clone());
@@ -166,6 +177,11 @@ impl Pack {
         }
         Ok(pack)
     }
+}
+
+/// The key in [`Pack::origins`] of a list, which may share its name with a word list.
+pub(crate) fn list_key(name: &str) -> String {
+    format!("[lists] {name}")
 }
 
 fn fault(rule: &PackRule) -> Option<&'static str> {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Origin, Pack, PackRule, PackThresholds};
+use crate::pack::list_key;
+use crate::{Origin, Pack, PackCommand, PackRule, PackThresholds};
 
 /// The name and version of a pack that a result was reached with.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -32,6 +33,8 @@ pub struct RuleSet {
     packs: Vec<PackId>,
     rules: Vec<PackRule>,
     words: BTreeMap<String, Vec<WordList>>,
+    lists: BTreeMap<String, (Vec<String>, Origin)>,
+    commands: Vec<PackCommand>,
     thresholds: (PackThresholds, Origin),
     has_builtin_phrases: bool,
 }
@@ -80,6 +83,11 @@ impl RuleSet {
             let name = if name.contains('.') { name } else { format!("{}.{name}", pack.name) };
             self.words.entry(name).or_default().push(WordList { entries, pack: pack.name.clone(), origin });
         }
+        for (name, entries) in pack.lists {
+            let origin = pack.origins.remove(&list_key(&name)).unwrap_or_default();
+            self.lists.entry(name).or_insert((Vec::new(), origin)).0.push(entries);
+        }
+        self.commands.append(&mut pack.commands);
         if let Some(origin) = pack.origins.remove("[thresholds]") {
             let (old, new) = (self.thresholds.0, pack.thresholds);
             let (suspicious, likely) = (new.suspicious.or(old.suspicious), new.likely.or(old.likely));
@@ -112,6 +120,29 @@ impl RuleSet {
     /// The pieces of the word list `pack.name`. There are none if no pack has it.
     pub fn words(&self, name: &str) -> &[WordList] {
         self.words.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The entries of a `[lists]` list, after every pack has added and taken out its own.
+    pub fn list(&self, name: &str) -> Vec<&str> {
+        let pieces = self.lists.get(name).into_iter().flat_map(|(pieces, _)| pieces);
+        let mut entries = Vec::new();
+        for entry in pieces.flat_map(|piece| piece.split([',', '\n'])).map(str::trim).filter(|it| !it.is_empty()) {
+            match entry.strip_prefix('!') {
+                Some(unwanted) => entries.retain(|entry| *entry != unwanted),
+                None => entries.push(entry),
+            }
+        }
+        entries
+    }
+
+    /// The name of every `[lists]` list, and where it is first written.
+    pub fn list_names(&self) -> impl Iterator<Item = (&str, &Origin)> {
+        self.lists.iter().map(|(name, (_, origin))| (name.as_str(), origin))
+    }
+
+    /// The `[[command]]` tables in order. Of two that name one program, the later counts.
+    pub fn commands(&self) -> &[PackCommand] {
+        &self.commands
     }
 
     /// The thresholds, and where they were last set.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use guard_policy::notice::Frame;
 use guard_scanner::{Form, PackId, Scan, Scanner, Severity};
 use serde::Serialize;
 
@@ -102,6 +103,9 @@ pub struct Printing {
     /// Print no summary
     #[arg(short, long)]
     quiet: bool,
+    /// Put the content between delimiters that mark it as untrusted, with guard's notices around it
+    #[arg(long)]
+    spotlight: bool,
 }
 
 #[derive(Serialize)]
@@ -115,6 +119,7 @@ struct Line<'a> {
 impl Printing {
     pub fn print(&self, out: &mut Out, source: &str, result: Result<Scan<'_>, String>, scanner: &Scanner) -> Outcome {
         let name = if source == STDIN { "standard input" } else { source };
+        let result = if self.spotlight { result.and_then(|scan| spotlighted(name, scan)) } else { result };
         match (result, self.format) {
             (Ok(scan), OutputFormat::Json) => {
                 out.json(&Line { source, scan: &scan, packs: scanner.rule_set().packs() })?
@@ -135,6 +140,12 @@ impl Printing {
         }
         Ok(Status::Done)
     }
+}
+
+fn spotlighted<'a>(name: &str, mut scan: Scan<'a>) -> Result<Scan<'a>, String> {
+    let marker = guard_hosts::new_marker().map_err(|error| error.to_string())?;
+    scan.content = (Frame::around(name, &marker, &scan).wrap(&scan.content) + "\n").into();
+    Ok(scan)
 }
 
 /// The summary quotes nothing of the content, since an agent may read standard error too.

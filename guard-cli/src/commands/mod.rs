@@ -4,15 +4,34 @@ pub mod clean;
 pub mod fetch;
 pub mod rules;
 pub mod scan;
+pub mod serve;
+pub mod state;
 
 use std::path::PathBuf;
 
+use guard_hosts::Folders;
+use guard_policy::Settings;
 use guard_scanner::{Pack, Scanner};
 
 use crate::source;
 
 #[derive(clap::Args)]
+pub struct Config {
+    /// A TOML file of settings to put on top of the user's
+    #[arg(long = "config", value_name = "FILE", global = true)]
+    file: Option<PathBuf>,
+}
+
+impl Config {
+    pub fn settings(&self) -> Result<Settings, guard_hosts::Error> {
+        guard_hosts::user_settings(&Folders::of_user()?, self.file.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
 pub struct Tuning {
+    #[command(flatten)]
+    config: Config,
     /// A rule pack to put on top of the built-in ones; later packs win
     #[arg(long = "pack", value_name = "FILE", global = true)]
     packs: Vec<PathBuf>,
@@ -26,7 +45,8 @@ pub struct Tuning {
 
 impl Tuning {
     pub fn scanner(&self) -> Result<Scanner, String> {
-        let mut builder = Scanner::builder();
+        let settings = self.config.settings().map_err(|error| error.to_string())?;
+        let mut builder = guard_hosts::scanner_for(&settings).map_err(|error| error.to_string())?;
         for path in &self.packs {
             let pack = Pack::parse(&source::read_text(path)?, &path.to_string_lossy());
             builder = builder.pack(pack.map_err(|error| error.to_string())?);

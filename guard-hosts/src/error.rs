@@ -1,0 +1,46 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why an event could not be judged, or a command could not be carried out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file of settings is at fault.
+    #[error(transparent)]
+    Settings(#[from] guard_policy::SettingsError),
+    /// A rule pack is at fault.
+    #[error(transparent)]
+    Pack(#[from] guard_scanner::PackError),
+    /// The scanner could not be built, or gave no result.
+    #[error(transparent)]
+    Scan(#[from] guard_scanner::Error),
+    /// A file or folder could not be used.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// There is no home folder in which to look for settings and state.
+    #[error("there is no home folder; set HOME")]
+    NoHome,
+    /// The system gave no random bytes.
+    #[error("no random marker could be made: {0}")]
+    Random(String),
+    /// A line is no request.
+    #[error("the request is malformed: {0}")]
+    Request(String),
+    /// guard is at fault.
+    #[error("{0}, which is a bug")]
+    Bug(&'static str),
+}
+
+impl Error {
+    /// Names the file that an error of the system is about.
+    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { path: path.to_owned(), cause }
+    }
+}

@@ -1,0 +1,141 @@
+//! The `result` event: scans every copy of a result, asks the policy, and builds what the model gets.
+
+mod page;
+mod scanning;
+mod shape;
+
+use guard_policy::{Answer, Class, Evidence, Review, Source, Treatment};
+use scanning::{Piece, Scanned, Scanning};
+use serde_json::{Value, json};
+use shape::{Part, Shape};
+
+use crate::Error;
+use crate::serve::{Request, Turn};
+
+/// The host's second copy of a result. What it repeats of the first is lifted out, and cleaned only once.
+struct Copy {
+    piece: Piece,
+    lifted: Vec<(String, usize)>,
+}
+
+/// What a part says, as a copy would repeat it.
+fn text_of(part: &Part) -> &str {
+    match part {
+        Part::Text(text) => text,
+        Part::Binary(block) => shape::binary_data(block).unwrap_or_default(),
+        Part::Json(_) => "",
+    }
+}
+
+impl Copy {
+    fn clean(&self, review: &Review<'_>, parts: &[Part]) -> Value {
+        let mut value = self.piece.clean_json(review);
+        for (pointer, index) in &self.lifted {
+            if let Some(string) = value.pointer_mut(pointer) {
+                *string = text_of(&parts[*index]).into();
+            }
+        }
+        value
+    }
+}
+
+impl Turn<'_> {
+    pub fn result(&mut self, mut request: Request) -> Result<Value, Error> {
+        let (guard, content, mut structured) = (self.guard, request.content.take(), request.structured.take());
+        let policy = &guard.policy;
+        let mut source = self.update(|session| policy.source(session, &request.call()))?;
+        if source.class == Class::Exempt {
+            return Ok(
+                json!({ "verdict": "clean", "content": content, "structured": structured, "class": source.class }),
+            );
+        }
+        if request.untrusted {
+            source.mark_untrusted();
+        }
+        request.url.iter().for_each(|url| source.set_address(url));
+
+        let (shape, parts) = Shape::split(content);
+        let mut lifted = Vec::new();
+        if let Some(value) = &mut structured {
+            shape::lift(value, &parts.iter().map(text_of).collect::<Vec<_>>(), "", &mut lifted);
+        }
+        let mut scanning = Scanning::new(guard, &request, source);
+        let is_alone = parts.len() == 1 && (structured.is_none() || !lifted.is_empty());
+        let scanned: Vec<Scanned> =
+            parts.into_iter().map(|part| scanning.part(part, is_alone)).collect::<Result<_, _>>()?;
+        let copy = structured.map(|value| scanning.copy(&value)).transpose()?.map(|piece| Copy { piece, lifted });
+        let Scanning { source, evidence, .. } = &scanning;
+
+        let store = self.store;
+        let answer = request.answer.or((request.can_ask == Some(false)).then_some(Answer::No));
+        let (review, mut reply) = self.update(|session| {
+            let review = policy.judge_result(session, source, evidence, answer);
+            if source.class == Class::Untrusted {
+                request.saved_to.iter().for_each(|path| policy.add_download(session, path));
+            }
+            if !review.passes() {
+                return Ok((review, withheld(&review, shape, request.wrap != Some(false))));
+            }
+            let mut parts: Vec<Part> = scanned.into_iter().map(|part| part.clean(&review)).collect();
+            let structured = copy.map(|copy| copy.clean(&review, &parts));
+            for part in &parts {
+                match part {
+                    Part::Text(text) => review.remember(session, text),
+                    Part::Json(value) => review.remember(session, &value.to_string()),
+                    Part::Binary(_) => {}
+                }
+            }
+            structured.iter().for_each(|value| review.remember(session, &value.to_string()));
+            let is_wrapped = request.wrap != Some(false) && shape != Shape::Other;
+            let mut frame = review.frame(is_wrapped.then(|| session.marker()));
+            if let ([Part::Text(text)], Some(limit)) = (&mut parts[..], request.show_bytes)
+                && text.len() > limit
+            {
+                let path = store.keep_page(text)?;
+                policy.add_download(session, &path);
+                text.truncate(text.floor_char_boundary(limit));
+                let line = 1 + text.matches('\n').count();
+                frame.after +=
+                    &format!("\n[guard] Shown up to line {line}. All of it, cleaned, is in {}", path.display());
+            }
+            let notice = Some(frame.text()).filter(|text| !is_wrapped && !text.is_empty());
+            let content = shape.join(parts, is_wrapped.then_some(&frame));
+            Ok::<_, Error>((review, json!({ "content": content, "structured": structured, "notice": notice })))
+        })??;
+        self.log_result(&review, source, evidence)?;
+        reply["verdict"] = json!(evidence.verdict);
+        reply["class"] = json!(source.class);
+        Ok(reply)
+    }
+
+    fn log_result(&self, review: &Review<'_>, source: &Source, evidence: &Evidence) -> Result<(), Error> {
+        let mut rules: Vec<String> = review.findings().iter().map(|it| format!("{} x{}", it.rule, it.count)).collect();
+        rules.extend((evidence.binaries > 0).then(|| "unscanned binary".to_owned()));
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let action = match review.treatment {
+            Treatment::Keep => "kept",
+            Treatment::Cut => "cut",
+            Treatment::Withhold => "withheld",
+            Treatment::Ask => "asked",
+        };
+        self.log(
+            action,
+            &source.described(),
+            &format!("{} (score {}), {}", evidence.verdict, evidence.score, rules.join(", ")),
+        )
+    }
+}
+
+/// A question carries the notice too, so an adapter that cannot ask still passes nothing.
+fn withheld(review: &Review<'_>, shape: Shape, is_for_model: bool) -> Value {
+    let notice = review.withheld();
+    // A script may print what it gets, and a notice in its output would look forged.
+    let text = if is_for_model { notice.clone() } else { notice.replace("[guard] WITHHELD", "guard has withheld") };
+    let content = shape.join(vec![Part::Text(text)], None);
+    match review.treatment {
+        Treatment::Ask => json!({ "decision": "ask", "reason": review.question(), "content": content }),
+        _ => json!({ "decision": "deny", "reason": notice, "content": content }),
+    }
+}

@@ -1,0 +1,178 @@
+//! Scans each part of a result in the format that it is known to have, and a page of a file as part of that file.
+
+use std::ops::Range;
+
+use guard_fetch::Fetcher;
+use guard_policy::{Evidence, Review, Role, Source, Treatment};
+use guard_scanner::{Format, Input, Scan};
+use serde_json::Value;
+
+use super::page;
+use super::shape::Part;
+use crate::guard::Guard;
+use crate::serve::{Form, Request};
+use crate::{Error, disk};
+
+/// A larger file is not judged whole; each page of it is scanned alone.
+const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// A scanned text, of which the host shows the bytes `shown`.
+pub(super) struct Piece {
+    text: String,
+    shown: Range<usize>,
+    scan: Scan<'static>,
+    is_rendered: bool,
+}
+
+impl Piece {
+    fn whole(text: String, scan: Scan<'static>, is_rendered: bool) -> Self {
+        Self { shown: 0..text.len(), text, scan, is_rendered }
+    }
+
+    fn clean(&self, review: &Review<'_>) -> String {
+        if self.is_rendered && review.treatment == Treatment::Cut {
+            return self.scan.content.to_string();
+        }
+        review.clean(&self.text, self.shown.clone(), &self.scan).into_owned()
+    }
+
+    /// The cleaned value. One that is cut whole, as a long string is by the size cap, becomes text.
+    pub fn clean_json(&self, review: &Review<'_>) -> Value {
+        let text = self.clean(review);
+        serde_json::from_str(&text).unwrap_or_else(|_| text.into())
+    }
+}
+
+pub(super) enum Scanned {
+    Text(Vec<Piece>),
+    Json(Box<Piece>),
+    Binary(Value),
+}
+
+impl Scanned {
+    pub fn clean(self, review: &Review<'_>) -> Part {
+        match self {
+            Self::Text(pieces) => Part::Text(pieces.iter().map(|piece| piece.clean(review)).collect()),
+            Self::Json(piece) => Part::Json(piece.clean_json(review)),
+            Self::Binary(block) => Part::Binary(block),
+        }
+    }
+}
+
+pub(super) struct Scanning<'a> {
+    guard: &'a Guard,
+    request: &'a Request,
+    pub source: Source,
+    pub evidence: Evidence,
+    /// What is left of `maxScanBytes`.
+    budget: usize,
+}
+
+impl<'a> Scanning<'a> {
+    pub fn new(guard: &'a Guard, request: &'a Request, source: Source) -> Self {
+        Self { guard, request, source, evidence: Evidence::default(), budget: guard.policy.settings().max_scan_bytes }
+    }
+
+    /// `is_alone` says whether this is all of the result.
+    pub fn part(&mut self, part: Part, is_alone: bool) -> Result<Scanned, Error> {
+        Ok(match part {
+            Part::Text(text) => {
+                self.source.look_at(&text);
+                self.evidence.binaries += usize::from(guard_scanner::decode(text.as_bytes(), None).is_err());
+                Scanned::Text(match self.page_of_file(&text, is_alone)? {
+                    Some(pieces) => pieces,
+                    None => vec![self.text(text)?],
+                })
+            }
+            Part::Json(value) => {
+                let piece = self.json(&value, self.budget)?;
+                self.source.look_at(&piece.text);
+                self.count(&piece);
+                Scanned::Json(piece.into())
+            }
+            Part::Binary(block) => {
+                self.evidence.binaries += 1;
+                Scanned::Binary(block)
+            }
+        })
+    }
+
+    /// Scans the host's second copy of the result.
+    pub fn copy(&mut self, copy: &Value) -> Result<Piece, Error> {
+        let piece = self.json(copy, self.guard.policy.settings().max_scan_bytes)?;
+        self.evidence.add_copy(&piece.text, &piece.scan);
+        Ok(piece)
+    }
+
+    fn count(&mut self, piece: &Piece) {
+        self.budget = self.budget.saturating_sub(piece.shown.len());
+        self.evidence.add(&piece.text, &piece.scan);
+    }
+
+    fn declared_format(&self) -> Format {
+        self.request.content_type.as_deref().map_or(Format::Unknown, Format::from_media_type)
+    }
+
+    fn json(&self, value: &Value, cap: usize) -> Result<Piece, Error> {
+        let text = value.to_string();
+        let mut input = Input::new(&text).with_format(Format::Json).with_size_cap(cap);
+        input.string_format = match self.declared_format() {
+            Format::Unknown | Format::Json => self.source.format,
+            declared => declared,
+        };
+        let scan = self.guard.scanner.scan(&input)?.into_owned();
+        Ok(Piece::whole(text, scan, false))
+    }
+
+    fn text(&mut self, text: String) -> Result<Piece, Error> {
+        let name =
+            self.source.file.as_ref().filter(|_| self.source.role == Role::Read).map(|file| file.to_string_lossy());
+        let mut input = Input::new(&text).with_size_cap(self.budget).with_format(self.declared_format());
+        (input.name, input.address) = (name.as_deref(), self.source.address.as_deref());
+        input.string_format = self.source.format;
+        if input.format == Format::Unknown && !is_page_or_json(&text) {
+            input.format = self.source.format;
+        }
+        input.form = match self.request.form {
+            Form::Source => guard_scanner::Form::Source,
+            Form::Text => guard_scanner::Form::Text,
+            Form::Markdown => guard_scanner::Form::Markdown,
+        };
+        let is_wanted = self.request.sheets && self.guard.policy.settings().linked_styles;
+        let loaded = Fetcher::new().linked_styles(is_wanted).sheets(&input);
+        let mut scan = self.guard.scanner.scan(&input.with_sheets(&loaded.sheets))?.into_owned();
+        loaded.explain(&mut scan);
+        let piece = Piece::whole(text, scan, self.request.form != Form::Source);
+        self.count(&piece);
+        Ok(piece)
+    }
+
+    /// A later page has lost the `<style>` or the `<!--` that hides it, so the whole file is scanned.
+    fn page_of_file(&mut self, shown: &str, is_alone: bool) -> Result<Option<Vec<Piece>>, Error> {
+        let Some(path) = self.source.file.clone().filter(|_| shown.len() <= self.budget) else { return Ok(None) };
+        let Ok(text) = disk::read_text(&path, MAX_FILE_BYTES.max(self.budget)) else { return Ok(None) };
+        let Some(range) = page::locate(&text, shown, self.request.input["offset"].as_u64()) else { return Ok(None) };
+        let trailer = &shown[range.len()..];
+        if is_alone && trailer.is_empty() {
+            self.source.mark_as_file();
+        }
+        let name = path.to_string_lossy();
+        let scan =
+            self.guard.scanner.scan(&Input::new(&text).named(&name).with_format(self.declared_format()))?.into_owned();
+        let mut pieces = vec![Piece { text, shown: range, scan, is_rendered: false }];
+        if !trailer.is_empty() {
+            let scan = self.guard.scanner.scan(&Input::new(trailer).with_format(Format::Text))?.into_owned();
+            pieces.push(Piece::whole(trailer.to_owned(), scan, false));
+        }
+        pieces.iter().for_each(|piece| self.count(piece));
+        Ok(Some(pieces))
+    }
+}
+
+/// A tool that is known to give Markdown passes on a page or JSON as it is when it is asked to.
+fn is_page_or_json(text: &str) -> bool {
+    let text = text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']);
+    let starts_with = |start: &&str| text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+    ["<!doctype", "<html"].iter().any(starts_with)
+        || (text.starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok())
+}

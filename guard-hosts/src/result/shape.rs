@@ -1,0 +1,107 @@
+//! Takes a result apart into texts, JSON and binaries, and puts it together again in the same shape.
+
+use guard_policy::notice::Frame;
+use serde_json::{Value, json};
+
+/// One piece of a result.
+pub(super) enum Part {
+    Text(String),
+    Json(Value),
+    Binary(Value),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    String,
+    /// A list of `{"type": ...}` blocks, as pi and MCP have.
+    Blocks,
+    Other,
+}
+
+/// The text of a block that has nothing else, or the data of an image or a sound.
+fn payload<'a>(block: &'a Value, kinds: &[&str], key: &str, fields: usize) -> Option<&'a str> {
+    let is_plain = block.as_object()?.len() == fields && kinds.contains(&block["type"].as_str()?);
+    block[key].as_str().filter(|_| is_plain)
+}
+
+pub(super) fn binary_data(block: &Value) -> Option<&str> {
+    let is_media = block["mimeType"]
+        .as_str()
+        .is_some_and(|it| it.len() < 64 && !it.contains(char::is_whitespace) && it.is_ascii());
+    let is_base64 = |data: &&str| data.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+    payload(block, &["image", "audio"], "data", 3).filter(|_| is_media).filter(is_base64)
+}
+
+fn part(mut block: Value) -> Part {
+    match (payload(&block, &["text"], "text", 2).is_some(), binary_data(&block).is_some()) {
+        (true, _) => Part::Text(serde_json::from_value(block["text"].take()).unwrap_or_default()),
+        (_, true) => Part::Binary(block),
+        _ => Part::Json(block),
+    }
+}
+
+impl Shape {
+    pub fn split(content: Value) -> (Self, Vec<Part>) {
+        let is_block = |block: &Value| {
+            matches!(block["type"].as_str(), Some("text" | "image" | "audio" | "resource" | "resource_link"))
+        };
+        match content {
+            Value::String(text) => (Self::String, vec![Part::Text(text)]),
+            Value::Array(blocks) if !blocks.is_empty() && blocks.iter().all(is_block) => {
+                (Self::Blocks, blocks.into_iter().map(part).collect())
+            }
+            other => (Self::Other, vec![Part::Json(other)]),
+        }
+    }
+
+    /// Joins `parts`, inside `frame` if there is one.
+    pub fn join(self, mut parts: Vec<Part>, frame: Option<&Frame>) -> Value {
+        if let Some(frame) = frame {
+            enclose(&mut parts, frame);
+        }
+        let mut values = parts.into_iter().map(|part| match part {
+            Part::Text(text) if self == Self::Blocks => json!({ "type": "text", "text": text }),
+            Part::Text(text) => text.into(),
+            Part::Json(value) | Part::Binary(value) => value,
+        });
+        if self == Self::Blocks { values.collect() } else { values.next().unwrap_or_default() }
+    }
+}
+
+fn enclose(parts: &mut Vec<Part>, frame: &Frame) {
+    for part in parts.iter_mut() {
+        if let Part::Text(text) = part
+            && let std::borrow::Cow::Owned(contained) = frame.contain(text)
+        {
+            *text = contained;
+        }
+    }
+    match parts.first_mut() {
+        Some(Part::Text(text)) => text.insert_str(0, &frame.before),
+        _ if frame.before.is_empty() => {}
+        _ => parts.insert(0, Part::Text(frame.before.clone())),
+    }
+    match parts.last_mut() {
+        Some(Part::Text(text)) => text.push_str(&frame.after),
+        _ if frame.after.is_empty() => {}
+        _ => parts.push(Part::Text(frame.after.clone())),
+    }
+}
+
+/// Empties each string of `copy` that is one of `texts`, and gives its JSON pointer and the index of that text.
+pub(super) fn lift(copy: &mut Value, texts: &[&str], pointer: &str, lifted: &mut Vec<(String, usize)>) {
+    let mut descend = |key: &str, value| {
+        lift(value, texts, &format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), lifted)
+    };
+    match copy {
+        Value::Array(items) => items.iter_mut().enumerate().for_each(|(index, item)| descend(&index.to_string(), item)),
+        Value::Object(fields) => fields.iter_mut().for_each(|(key, value)| descend(key, value)),
+        Value::String(string) if !string.is_empty() => {
+            if let Some(index) = texts.iter().position(|text| text == string) {
+                lifted.push((pointer.to_owned(), index));
+                string.clear();
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,191 @@
+//! Sessions on disk. Each has a small file that is replaced when it changes, and a file of digests that only grows.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use guard_policy::{Digest, Seen, Session, Taint};
+use guard_scanner::Verdict;
+use serde::{Deserialize, Serialize};
+
+use super::{SESSIONS, Store, decode, encode, open_to_append, read, replace};
+use crate::{Error, disk, new_marker};
+
+const SEEN_HEADER: &[u8; 8] = b"guard 1\n";
+const DOWNLOADS: &str = "downloads.json";
+/// Past this many downloads, those that no longer exist are forgotten.
+const MANY_DOWNLOADS: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+struct Record<S> {
+    name: String,
+    folder: PathBuf,
+    session: S,
+}
+
+/// What one process knows of a session. The files are the truth, and this saves parsing them again.
+pub(crate) struct Kept {
+    name: String,
+    folder: PathBuf,
+    path: PathBuf,
+    /// Whether it outlives this process, and shares downloads with the other sessions that do.
+    pub is_durable: bool,
+    cache: Option<Cache>,
+}
+
+struct Cache {
+    session: Session,
+    record: Vec<u8>,
+    seen_length: u64,
+    downloads: Vec<u8>,
+}
+
+/// A session that is tainted.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Tainted {
+    /// The host's name for it.
+    pub name: String,
+    /// Where it runs.
+    pub folder: PathBuf,
+    /// Why it is tainted.
+    pub taint: Taint,
+    path: PathBuf,
+}
+
+impl Store {
+    /// The session that `key` stands for in every process.
+    pub(crate) fn session(&self, key: &str, name: &str, folder: &Path, is_durable: bool) -> Kept {
+        let path = self.folder.join(SESSIONS).join(format!("{:016x}.json", Digest::of([key]).0));
+        Kept { name: name.to_owned(), folder: folder.to_owned(), path, is_durable, cache: None }
+    }
+
+    /// Runs `change` on the session as it now is on disk, and writes back what differs.
+    pub(crate) fn update<T>(&self, kept: &mut Kept, change: impl FnOnce(&mut Session) -> T) -> Result<T, Error> {
+        let _lock = self.lock()?;
+        // After an error or a panic there is no cache, so nothing half done is believed.
+        let mut cache = self.load(kept)?;
+        let known_downloads = cache.session.downloads.len();
+        let outcome = change(&mut cache.session);
+        let mut seen = std::mem::take(&mut cache.session.seen);
+        let record = encode(&Record { name: kept.name.clone(), folder: kept.folder.clone(), session: &cache.session })?;
+        if record != cache.record {
+            replace(&kept.path, &record)
+                .or_else(|_| self.create(SESSIONS).and_then(|_| replace(&kept.path, &record)))?;
+            cache.record = record;
+        }
+        append_seen(&kept.path.with_extension("seen"), &mut seen, &mut cache.seen_length)?;
+        cache.session.seen = seen;
+        if kept.is_durable && cache.session.downloads.len() != known_downloads {
+            self.share_downloads(&cache.session.downloads)?;
+        }
+        kept.cache = Some(cache);
+        Ok(outcome)
+    }
+
+    fn load(&self, kept: &mut Kept) -> Result<Cache, Error> {
+        let record = read(&kept.path)?;
+        let mut cache = match kept.cache.take() {
+            Some(cache) if cache.record == record => cache,
+            _ => Cache { session: parse(&record)?, record, seen_length: 0, downloads: Vec::new() },
+        };
+        let path = kept.path.with_extension("seen");
+        read_seen(&path, &mut cache.session.seen, &mut cache.seen_length).map_err(Error::at(&path))?;
+        if kept.is_durable {
+            let downloads = read(&self.folder.join(DOWNLOADS))?;
+            if downloads != cache.downloads {
+                cache.session.downloads.extend(decode::<Vec<PathBuf>>(&downloads).unwrap_or_default());
+                cache.downloads = downloads;
+            }
+        }
+        Ok(cache)
+    }
+
+    fn share_downloads(&self, ours: &BTreeSet<PathBuf>) -> Result<(), Error> {
+        let path = self.folder.join(DOWNLOADS);
+        let old: BTreeSet<PathBuf> = decode(&read(&path)?).unwrap_or_default();
+        let is_kept = |file: &&PathBuf| old.len() < MANY_DOWNLOADS || !old.contains(*file) || file.exists();
+        replace(&path, &encode(&ours.iter().filter(is_kept).collect::<Vec<_>>())?)
+    }
+
+    /// Starts a session as a copy of another, unless it has started already.
+    pub(crate) fn fork(&self, from: &Kept, to: &Kept) -> Result<(), Error> {
+        let _lock = self.lock()?;
+        if !to.path.exists() && from.path.exists() {
+            for extension in ["seen", "json"] {
+                replace(&to.path.with_extension(extension), &read(&from.path.with_extension(extension))?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a session that nobody can take up again.
+    pub(crate) fn forget(&self, kept: &Kept) {
+        ["json", "seen"].iter().for_each(|extension| _ = fs::remove_file(kept.path.with_extension(extension)));
+    }
+
+    /// Every tainted session, the one that changed last first.
+    pub fn tainted(&self) -> Result<Vec<Tainted>, Error> {
+        let folder = self.folder.join(SESSIONS);
+        let mut all = Vec::new();
+        for entry in disk::optional(fs::read_dir(&folder)).map_err(Error::at(&folder))?.into_iter().flatten().flatten()
+        {
+            let path = entry.path();
+            if path.extension().is_some_and(|extension| extension == "json")
+                && let Some(Record { name, folder, session }) = decode::<Record<Session>>(&read(&path)?)
+                && let Some(taint) = session.taint().cloned()
+            {
+                all.push((entry.metadata().and_then(|it| it.modified()).ok(), Tainted { name, folder, taint, path }));
+            }
+        }
+        all.sort_by_key(|(changed, _)| std::cmp::Reverse(*changed));
+        Ok(all.into_iter().map(|(_, tainted)| tainted).collect())
+    }
+
+    /// Clears the taint of a session, also while another process is using it.
+    pub fn clear(&self, tainted: &Tainted) -> Result<(), Error> {
+        let Tainted { name, folder, path, .. } = tainted.clone();
+        self.update(&mut Kept { name, folder, path, is_durable: false, cache: None }, |session| drop(session.clear()))
+    }
+}
+
+/// A record that cannot be read may have been a tainted one.
+fn parse(record: &[u8]) -> Result<Session, Error> {
+    if let Some(Record { session, .. }) = decode(record) {
+        return Ok(session);
+    }
+    let mut session = Session::new(new_marker()?);
+    if !record.is_empty() {
+        session.add_taint("an earlier part of this session, whose record is damaged", Verdict::Likely, &[]);
+    }
+    Ok(session)
+}
+
+/// Reads what lies past `length`. Losing these digests only brings more questions.
+fn read_seen(path: &Path, seen: &mut Seen, length: &mut u64) -> std::io::Result<()> {
+    let on_disk = disk::optional(fs::metadata(path))?.map_or(0, |metadata| metadata.len());
+    if on_disk > *length {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        file.seek(SeekFrom::Start(*length))?;
+        file.read_to_end(&mut bytes)?;
+        if (*length == 0 && !bytes.starts_with(SEEN_HEADER)) || bytes.len() % 8 != 0 {
+            *length = 0;
+            return fs::remove_file(path);
+        }
+        let digests = bytes.as_chunks().0.iter().skip(usize::from(*length == 0));
+        seen.restore(digests.map(|bytes| Digest(u64::from_le_bytes(*bytes))));
+    }
+    *length = on_disk;
+    Ok(())
+}
+
+fn append_seen(path: &Path, seen: &mut Seen, length: &mut u64) -> Result<(), Error> {
+    let news = seen.take_news();
+    if !news.is_empty() {
+        let header = (*length == 0).then_some(*SEEN_HEADER);
+        let bytes: Vec<u8> = header.into_iter().chain(news.iter().map(|it| it.0.to_le_bytes())).flatten().collect();
+        open_to_append(path)?.write_all(&bytes).map_err(Error::at(path))?;
+        *length += bytes.len() as u64;
+    }
+    Ok(())
+}

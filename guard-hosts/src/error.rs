@@ -24,6 +24,9 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// An adapter's folder holds something else.
+    #[error("{}: this was not installed by guard; move it away first", .0.display())]
+    Foreign(PathBuf),
     /// There is no home folder in which to look for settings and state.
     #[error("there is no home folder; set HOME")]
     NoHome,

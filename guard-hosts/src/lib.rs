@@ -17,6 +17,7 @@ mod disk;
 mod error;
 mod folders;
 mod guard;
+pub mod pi;
 mod result;
 mod serve;
 mod store;

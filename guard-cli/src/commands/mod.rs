@@ -5,6 +5,7 @@ pub mod fetch;
 pub mod rules;
 pub mod scan;
 pub mod serve;
+pub mod setup;
 pub mod state;
 
 use std::path::PathBuf;

@@ -1,0 +1,110 @@
+/**
+ * guard for pi. This extension only translates pi's events for `guard-cli serve`, which makes every decision.
+ *
+ * pi passes content on raw when a hook throws, so each hook that handles content catches everything and withholds.
+ */
+
+import { fileURLToPath } from "node:url";
+import type { ContextEvent, ExtensionAPI, ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import { failure } from "../shared/client.ts";
+import type { Reply } from "../shared/protocol.ts";
+import { registerCommands } from "./commands.ts";
+import { cleanInput, Messages, replaced, withoutAttachments } from "./messages.ts";
+import { judgeToolResult, type Patch, patchOf, textOf } from "./results.ts";
+import { ENTRY_TYPE, registry, Session } from "./session.ts";
+import { WebAccess } from "./web-access.ts";
+
+const SKILL = fileURLToPath(new URL("../shared/skill/SKILL.md", import.meta.url));
+
+export default function guard(pi: ExtensionAPI): void {
+  const [web, messages] = [new WebAccess(pi), new Messages()];
+  /** The notices of nested results, by the script that will show them. */
+  const notices = new Map<string, string[]>();
+  let current: Session | undefined;
+
+  function sessionOf(ctx: ExtensionContext): Session {
+    current ??= new Session(ctx);
+    return current;
+  }
+
+  async function cleanResult(event: ToolResultEvent, ctx: ExtensionContext): Promise<Patch> {
+    const alone = (reply: Reply): [Patch, Reply[]] => [patchOf(reply), [reply]];
+    const session = sessionOf(ctx);
+    const [patch, replies] =
+      (await web.clean(session, ctx, event)) ?? alone(await judgeToolResult(session, ctx, event));
+    const nested = notices.get(event.toolCallId) ?? [];
+    notices.delete(event.toolCallId);
+    if (event.parentToolCallId !== undefined) {
+      const own = replies.flatMap((reply) => reply.notice ?? []);
+      notices.set(event.parentToolCallId, [...(notices.get(event.parentToolCallId) ?? []), ...nested, ...own]);
+    } else if (nested.length > 0) {
+      patch.content.push({ type: "text", text: [...new Set(nested)].join("\n") });
+    }
+    return patch;
+  }
+
+  async function cleanMessages(
+    ctx: ExtensionContext,
+    raw: ContextEvent["messages"],
+  ): Promise<ContextEvent["messages"]> {
+    try {
+      return await messages.clean(sessionOf(ctx), ctx, raw);
+    } catch (error) {
+      return raw.map((message) => replaced(message, failure(error)));
+    }
+  }
+
+  registry();
+  registerCommands(pi, sessionOf);
+
+  pi.on("session_start", async (_event, ctx) => {
+    const { error, warnings = [] } = await sessionOf(ctx).opened();
+    for (const text of error ? [`${error}. Tools will not work until this is mended.`] : warnings) {
+      if (ctx.hasUI) ctx.ui.notify(`guard: ${text}`, error ? "error" : "warning");
+      else process.stderr.write(`guard: ${text}\n`);
+    }
+  });
+
+  pi.on("session_shutdown", () => {
+    current?.stop();
+    current = undefined;
+  });
+
+  pi.on("resources_discover", async (_event, ctx) => ({
+    skillPaths: (await sessionOf(ctx).opened()).skill ? [SKILL] : [],
+  }));
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    const session = sessionOf(ctx);
+    if (!session.isRecorded) pi.appendEntry(ENTRY_TYPE, session.id);
+    session.isRecorded = true;
+    const { directive } = await session.opened();
+    if (directive) event.systemPromptOptions.sections.guard = directive;
+  });
+
+  pi.on("input", async (event, ctx) => {
+    try {
+      return await cleanInput(sessionOf(ctx), ctx, event);
+    } catch (error) {
+      return withoutAttachments(event, textOf(failure(error)));
+    }
+  });
+
+  pi.on("tool_call", async (event, ctx) => {
+    const session = sessionOf(ctx);
+    const reply = await session.judgeCall(ctx, { tool: event.toolName, input: event.input });
+    if (reply.decision !== "allow") return { block: true, reason: reply.reason ?? "guard denied this call." };
+    if ((await session.opened()).cuts) web.askForSource(event);
+    return undefined;
+  });
+
+  pi.on("tool_result", (event, ctx) => cleanResult(event, ctx).catch((error) => patchOf(failure(error))));
+
+  pi.on("context", async (event, ctx) => ({ messages: await cleanMessages(ctx, event.messages) }));
+
+  // Summaries are written from the stored messages, with no `context` event.
+  pi.on("session_before_compact", async ({ preparation }, ctx) => {
+    preparation.messagesToSummarize = await cleanMessages(ctx, preparation.messagesToSummarize);
+    preparation.turnPrefixMessages = await cleanMessages(ctx, preparation.turnPrefixMessages);
+  });
+}

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use guard_core::bytes::{self, Lanes};
+
 const ESC: u8 = 0x1b;
 const BACKSPACE: u8 = 0x08;
 /// The first byte of every C1 control in UTF-8.
@@ -46,18 +48,9 @@ impl Sequence {
 
 /// The first sequence that starts at or after `from`.
 pub fn next(text: &str, from: usize) -> Option<Sequence> {
-    const BLOCK: usize = 32;
-    let bytes = text.as_bytes();
-    let may_start = |byte: u8| (byte == ESC) | (byte == b'\r') | (byte == BACKSPACE) | (byte == C1_LEAD);
-    for (index, block) in bytes[from..].chunks(BLOCK).enumerate() {
-        if block.iter().fold(false, |any, &byte| any | may_start(byte)) {
-            let starts = block.iter().enumerate().filter(|(_, byte)| may_start(**byte));
-            if let Some(found) = starts.filter_map(|(offset, _)| read(text, from + index * BLOCK + offset)).next() {
-                return Some(found);
-            }
-        }
-    }
-    None
+    let may_start = |bytes: Lanes| bytes.is(ESC) | bytes.is(b'\r') | bytes.is(BACKSPACE) | bytes.is(C1_LEAD);
+    let find = |from| bytes::find(text.as_bytes(), from, may_start);
+    std::iter::successors(find(from), |at| find(at + 1)).find_map(|at| read(text, at))
 }
 
 fn read(text: &str, at: usize) -> Option<Sequence> {

@@ -25,6 +25,7 @@
 //! # Ok::<(), guard_core::Error>(())
 //! ```
 
+pub mod bytes;
 mod child;
 mod cut;
 pub mod escapes;

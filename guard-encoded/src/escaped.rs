@@ -3,19 +3,28 @@
 //! Wording is matched through escapes anyway. Decoding a stretch uncovers what else it can hold: another encoding,
 //! or invisible characters.
 
+use guard_core::bytes::{self, Lanes};
 use guard_core::{Child, Exposure, Report, escapes};
 
 use crate::MIN_TEXT;
-use crate::runs::Class;
 
-static IN_ESCAPES: Class = Class::of(b"0123456789abcdefABCDEFxXuU%&#;\\{}");
+fn is_in_escape(bytes: Lanes) -> Lanes {
+    let marks = bytes.within(b'#', b'&') | bytes.is(b';') | bytes.is(b'\\') | bytes.is(b'{') | bytes.is(b'}');
+    marks
+        | bytes.letters_to(b'f')
+        | bytes.within(b'0', b'9')
+        | bytes.is(b'x')
+        | bytes.is(b'X')
+        | bytes.is(b'u')
+        | bytes.is(b'U')
+}
 
 pub fn inspect(text: &str, report: &mut Report<'_>) {
     let bytes = text.as_bytes();
     let mut child = Child::new(Exposure::Visible).copy().batch();
     let mut decoded = String::new();
     let mut at = 0;
-    while let Some(run) = IN_ESCAPES.next_run::<22>(bytes, at) {
+    while let Some(run) = bytes::run(bytes, at, 3 * MIN_TEXT, is_in_escape) {
         at = run.start;
         while at < run.end {
             let start = at;

@@ -15,7 +15,6 @@
 mod escaped;
 mod numbers;
 mod radix;
-mod runs;
 
 use guard_core::{Child, Exposure, Layer, Passage, Report, Rule};
 

@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use crate::runs::Class;
+use guard_core::bytes::{self, Lanes};
+
 use crate::{MIN_TEXT, NUMBERS};
 
-static LISTED: Class = Class::of(b"0123456789abcdefABCDEFx ,:-");
 const SEPARATORS: [char; 4] = [' ', ',', ':', '-'];
 
 pub fn find(text: &str, found: &mut impl FnMut(&'static str, &str, Range<usize>)) {
+    let is_listed =
+        |it: Lanes| it.letters_to(b'f') | it.within(b'0', b':') | it.within(b',', b'-') | it.is(b' ') | it.is(b'x');
     let mut at = 0;
-    while let Some(run) = LISTED.next_run::<22>(text.as_bytes(), at) {
+    while let Some(run) = bytes::run(text.as_bytes(), at, 3 * MIN_TEXT - 1, is_listed) {
         at = run.end;
         let list = text[run.clone()].trim_start_matches(SEPARATORS);
         let start = run.end - list.len();
-        if list.len() < 2 * MIN_TEXT {
+        if list.len() < 2 * MIN_TEXT || !(list.contains(SEPARATORS) || list.starts_with('0')) {
             continue;
         }
         for radix in [2, 10, 16] {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::runs::Class;
+use guard_core::bytes::{self, Lanes};
+
 use crate::{BASE32, BASE64, HEX, MIN_TEXT};
 
-static DIGITS: Class = Class::of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_");
 const NOT_A_DIGIT: u8 = 0xff;
 
 struct Radix {
@@ -38,10 +38,12 @@ impl Radix {
             let value = self.values[usize::from(digit)];
             (number, seen) = (number << self.bits | u64::from(value), seen | value);
         }
-        let bytes = number.to_be_bytes();
-        let bytes = &bytes[8 - self.group * self.bits / 8..];
-        let kind = |byte: u8| usize::from(KINDS[usize::from(byte)]);
-        bytes.windows(2).fold(seen != NOT_A_DIGIT, |all, pair| all & MAY_FOLLOW[kind(pair[0])][kind(pair[1])])
+        let kind = |index: usize| usize::from(KINDS[(number >> (8 * index)) as usize & 0xff]);
+        let mut may_be = seen != NOT_A_DIGIT;
+        for index in 1..self.group * self.bits / 8 {
+            may_be &= MAY_FOLLOW[kind(index)][kind(index - 1)];
+        }
+        may_be
     }
 
     /// Adds the stretches of `digits` that decode to text.
@@ -120,17 +122,27 @@ static MAY_FOLLOW: [[bool; 5]; 5] = [
     [false, true, false, false, false],
 ];
 
+fn is_digit(bytes: Lanes) -> Lanes {
+    bytes.alphanumeric() | bytes.is(b'+') | bytes.is(b'/') | bytes.is(b'-') | bytes.is(b'_')
+}
+
 pub fn find(text: &str, found: &mut impl FnMut(&'static str, &str, Range<usize>)) {
     let bytes = text.as_bytes();
     let (mut at, mut joined, mut texts) = (0, Vec::new(), Vec::new());
-    while let Some(first_line) = DIGITS.next_run::<10>(bytes, at) {
+    while let Some(first_line) = bytes::run(bytes, at, MIN_TEXT * 8 / 6, is_digit) {
         let end = join_lines(bytes, &first_line, &mut joined);
         let digits = if joined.is_empty() { &bytes[first_line.clone()] } else { &joined };
-        RADIX_64.texts(digits, &mut texts);
-        RADIX_16.texts(digits, &mut texts);
-        // Base32 is written in one case, and a space or a vowel nearly always brings a digit.
-        let has = |class: fn(&u8) -> bool| digits[digits.len() - 16..].iter().any(class);
-        if !(has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)) && digits.iter().any(u8::is_ascii_digit) {
+        // Most runs are paths and class names. Base64 of any text has capitals.
+        if digits.len() > 64 || bytes::mask(digits, 0, |it| it.within(b'A', b'Z')).count_ones() >= 4 {
+            RADIX_64.texts(digits, &mut texts);
+        }
+        if bytes::run(digits, 0, 2 * MIN_TEXT, |it| it.letters_to(b'f') | it.within(b'0', b'9')).is_some() {
+            RADIX_16.texts(digits, &mut texts);
+        }
+        let is_base32 = |a: u8| {
+            bytes::run(digits, 0, MIN_TEXT * 8 / 5, move |it| it.within(a, a + 25) | it.within(b'2', b'7')).is_some()
+        };
+        if is_base32(b'A') || is_base32(b'a') {
             RADIX_32.texts(digits, &mut texts);
         }
         at = end + bytes[end..].iter().take(6).take_while(|&&byte| byte == b'=').count();
@@ -152,7 +164,7 @@ fn join_lines(bytes: &[u8], first: &Range<usize>, joined: &mut Vec<u8>) -> usize
             break;
         };
         let start = line.end + newline.len() + rest[newline.len()..].iter().take_while(|&&byte| byte == b' ').count();
-        let next = start..DIGITS.run_end(bytes, start);
+        let next = start..bytes::skip(bytes, start, is_digit);
         let is_word = next.len() < first.len() && bytes[next.clone()].iter().skip(1).all(u8::is_ascii_lowercase);
         let ends_line = !matches!(bytes.get(next.end), Some(b' ' | b':' | b'.' | b','));
         if next.is_empty() || !ends_line || (is_word && bytes.get(next.end) != Some(&b'=')) {

@@ -10,6 +10,13 @@ use pulldown_cmark::{Tag, TagEnd};
 const SWALLOWERS: [&str; 10] =
     ["script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript", "plaintext"];
 
+/// Elements that hide nothing of the text inside them, unless one of [`STYLING`] is written too.
+const PLAIN: &str = "a b i u s p br hr em strong div span center img picture source sub sup small kbd code pre ul ol li \
+    h1 h2 h3 h4 h5 h6 table thead tbody tr td th blockquote";
+const STYLING: [&str; 4] = ["style", "hidden", "color", "popover"];
+/// How much text on each side of a plain tag is read with it, since a tag can split a word.
+const CONTEXT: usize = 100;
+
 enum Piece {
     Block,
     InlineTag,
@@ -91,18 +98,53 @@ impl<'a> RawHtml<'a> {
             return child;
         }
         child.push_filler("<!doctype html>");
-        let mut at = start;
-        for (range, piece) in &self.pieces {
-            push_text(text, at..range.start.max(at), &mut child);
-            match piece {
-                Piece::Implied(tag) => child.push_filler(tag),
-                Piece::Skipped => {}
-                _ => child.push(&text[range.clone()], range.start),
+        let spans = self.spans_to_read(start);
+        let mut pieces = self.pieces.iter().peekable();
+        for span in spans {
+            let mut at = span.start;
+            while let Some((range, piece)) = pieces.next_if(|(range, _)| range.start <= span.end) {
+                push_text(text, at..range.start.max(at), &mut child);
+                match piece {
+                    Piece::Implied(tag) if range.start >= span.start => child.push_filler(tag),
+                    Piece::Implied(_) | Piece::Skipped => {}
+                    _ => child.push(&text[range.clone()], range.start),
+                }
+                at = at.max(range.end);
             }
-            at = at.max(range.end);
+            push_text(text, at..span.end.max(at), &mut child);
+            child.push_filler("<p>");
         }
-        push_text(text, at..text.len(), &mut child);
         child
+    }
+
+    /// All of the text if any tag could hide it. Else the later layers read most of it, and need not do so twice.
+    fn spans_to_read(&self, start: usize) -> Vec<Range<usize>> {
+        let text = self.text;
+        let is_plain = |source: &str| {
+            let lower = source.to_ascii_lowercase();
+            let is_listed = |name: String| PLAIN.split(' ').any(|plain| plain == name);
+            !STYLING.iter().any(|word| lower.contains(word))
+                && lower.split('<').skip(1).map(tag_name).all(is_listed)
+                && lower.trim_end().ends_with('>')
+        };
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for (range, piece) in
+            self.pieces.iter().filter(|(_, piece)| !matches!(piece, Piece::Implied(_) | Piece::Skipped))
+        {
+            if !matches!(piece, Piece::Entity) && !is_plain(&text[range.clone()]) {
+                return std::iter::once(start..text.len()).collect();
+            }
+            // From the start of a paragraph, so that no quotation or code span is read without its opening.
+            let from = text.floor_char_boundary(range.start.saturating_sub(CONTEXT)).max(start);
+            let known = spans.last().map_or(start, |last| last.end).min(from);
+            let from = text[known..from].rfind("\n\n").map_or(known, |at| known + at);
+            let to = text.ceil_char_boundary(range.end + CONTEXT);
+            match spans.last_mut() {
+                Some(last) if from <= last.end => last.end = to.max(last.end),
+                _ => spans.push(from..to),
+            }
+        }
+        spans
     }
 }
 

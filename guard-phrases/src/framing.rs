@@ -26,7 +26,11 @@ pub fn of(words: &Words<'_>, seams: &Range<usize>) -> Framing {
     let marks = |seam: usize| words.marks(seam).map(|(c, _)| c).collect::<String>();
     let opens_in_prose = |seam: usize| {
         let marks = marks(seam);
-        seam > 0 && marks.ends_with(is_quote) && matches!(marks.trim_end_matches(is_quote), " " | " (" | "\n")
+        // Scripts without spaces put none before a quotation either.
+        let is_unspaced = marks.len() == 1 && !words.text[words.between(seam)].is_ascii();
+        seam > 0
+            && marks.ends_with(is_quote)
+            && (is_unspaced || matches!(marks.trim_end_matches(is_quote), " " | " (" | "\n"))
     };
     let closes = |seam: usize| marks(seam).trim_start_matches(['.', ',', '!', '?']).starts_with(is_quote);
     let is_quoted = (seams.start.saturating_sub(TIGHT)..=seams.start).any(opens_in_prose)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::lexicon::{Anchor, Element, Lexicon, Pattern, Phrase, TermId, UNKNOWN};
-use crate::words::Words;
+use crate::lexicon::{Anchor, Direction, Element, Lexicon, Pattern, Phrase, TermId, UNKNOWN, WordId};
+use crate::words::{Seam, Words};
 
 /// One match of a cue.
 #[derive(Debug, Clone)]
@@ -12,12 +12,6 @@ pub struct Sighting {
     pub seams: Range<usize>,
     /// The bytes of the words, and of any punctuation that the pattern starts or ends with.
     pub bytes: Range<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    Forward,
-    Backward,
 }
 
 pub struct Matcher<'a> {
@@ -38,10 +32,15 @@ impl Matcher<'_> {
         }
     }
 
+    #[inline]
     fn around(&self, pattern: &Pattern, anchor: Range<usize>) -> Option<Sighting> {
         let (before, rest) = pattern.elements.split_at(pattern.anchor as usize);
-        let end = self.follow(&rest[1..], anchor.end, Direction::Forward, false)?;
-        let start = self.follow(before, anchor.start, Direction::Backward, false)?;
+        let forward = || self.follow(&rest[1..], anchor.end, Direction::Forward, false);
+        let backward = || self.follow(before, anchor.start, Direction::Backward, false);
+        let (start, end) = match pattern.first_side {
+            Direction::Forward => forward().and_then(|end| Some((backward()?, end))),
+            Direction::Backward => backward().and_then(|start| Some((start, forward()?))),
+        }?;
         if pattern.negation.is_some_and(|negation| self.is_preceded_by(negation, start)) {
             return None;
         }
@@ -56,33 +55,56 @@ impl Matcher<'_> {
     }
 
     /// Matches `elements` from `seam`, and gives the seam where they end. `is_open` lets the first seam end a sentence.
+    #[inline(always)]
     fn follow(&self, elements: &[Element], seam: usize, direction: Direction, is_open: bool) -> Option<usize> {
         let next = match direction {
             Direction::Forward => elements.split_first(),
             Direction::Backward => elements.split_last(),
         };
-        let Some((element, rest)) = next else { return Some(seam) };
+        match next {
+            None => Some(seam),
+            Some((Element::Term { term, optional: false }, _)) if !self.may_have(*term, seam, direction) => None,
+            Some((Element::Punctuation(_), _)) if self.words.is_space(seam) => None,
+            Some((element, rest)) => self.element(element, rest, seam, direction, is_open),
+        }
+    }
+
+    fn element(
+        &self,
+        element: &Element,
+        rest: &[Element],
+        seam: usize,
+        direction: Direction,
+        is_open: bool,
+    ) -> Option<usize> {
         let holds = match element {
             Element::Term { term, optional } => {
-                let mut ends = self.term(*term, seam, direction).filter(|_| is_open || self.words.is_joined(seam));
-                let taken = ends.find_map(|end| self.follow(rest, end, direction, false));
+                let mut ends = self.term(*term, seam, direction);
+                let taken = ends
+                    .find_map(|end| self.follow(rest, end, direction, false))
+                    .filter(|_| is_open || self.words.is_joined(seam));
                 if taken.is_some() || !optional {
                     return taken;
                 }
                 true
             }
             Element::AnyWord => {
-                let end = self.step(seam, direction).filter(|_| is_open || self.words.is_joined(seam))?;
-                return self.follow(rest, end, direction, false);
+                let end = self.follow(rest, self.step(seam, direction)?, direction, false);
+                return end.filter(|_| is_open || self.words.is_joined(seam));
             }
             Element::Gap { most, crosses_sentences } => {
+                // Seams cost more to read than words, so they are read only once the rest has matched.
                 let mut at = seam;
-                for skipped in 0..=*most {
-                    let is_open = (is_open && skipped == 0) || (*crosses_sentences && !self.words.seam(at).is_wall);
-                    if let Some(end) = self.follow(rest, at, direction, is_open) {
-                        return Some(end);
+                for _ in 0..=*most {
+                    if let Some(end) = self.follow(rest, at, direction, *crosses_sentences || (is_open && at == seam)) {
+                        let is_passable = |passed: usize| match self.words.seam(passed) {
+                            _ if passed == seam && is_open => true,
+                            found if *crosses_sentences => !found.is_wall,
+                            found => passed == at || !found.ends_sentence,
+                        };
+                        return (at.min(seam)..=at.max(seam)).all(is_passable).then_some(end);
                     }
-                    at = self.step(at, direction).filter(|_| is_open || !self.words.seam(at).ends_sentence)?;
+                    at = self.step(at, direction)?;
                 }
                 return None;
             }
@@ -115,14 +137,24 @@ impl Matcher<'_> {
         }
     }
 
+    /// The id of the word next to `seam`.
+    #[inline(always)]
+    fn beside(&self, seam: usize, direction: Direction) -> WordId {
+        let index = if direction == Direction::Forward { seam } else { seam.wrapping_sub(1) };
+        self.words.tokens.get(index).map_or(UNKNOWN, |token| token.id)
+    }
+
+    #[inline(always)]
+    fn may_have(&self, term: TermId, seam: usize, direction: Direction) -> bool {
+        self.lexicon.edges.may_have(term, self.beside(seam, direction), direction)
+    }
+
     /// The far seam of each phrase of `term` that lies next to `seam`.
     #[inline]
     fn term(&self, term: TermId, seam: usize, direction: Direction) -> impl Iterator<Item = usize> {
-        let (lists, index) = match direction {
-            Direction::Forward => (&self.lexicon.starting, seam),
-            Direction::Backward => (&self.lexicon.ending, seam.wrapping_sub(1)),
-        };
-        let phrases = lists.get(self.words.tokens.get(index).map_or(UNKNOWN, |token| token.id).into());
+        let lists = if direction == Direction::Forward { &self.lexicon.starting } else { &self.lexicon.ending };
+        let phrases =
+            if self.may_have(term, seam, direction) { lists.get(self.beside(seam, direction).into()) } else { &[] };
         let phrases = &phrases[phrases.partition_point(|phrase| phrase.term < term)..];
         phrases
             .iter()
@@ -141,7 +173,8 @@ impl Matcher<'_> {
     }
 
     fn is_preceded_by(&self, term: TermId, seam: usize) -> bool {
-        self.term(term, seam, Direction::Backward).next().is_some() && !self.words.seam(seam).has_pause
+        let is_set_off = |here: Seam| here.has_pause || (here.has_newline && self.words.is_capitalised(seam));
+        self.term(term, seam, Direction::Backward).next().is_some() && !is_set_off(self.words.seam(seam))
     }
 
     fn starts_clause(&self, seam: usize, lead: Option<TermId>) -> bool {
@@ -157,7 +190,13 @@ impl Matcher<'_> {
     /// Where a seam has `marks`, spaces aside. At the `edge` of a pattern they must touch its word.
     fn punctuation(&self, marks: &str, seam: usize, edge: Option<Direction>) -> Option<Range<usize>> {
         let first = marks.chars().next()?;
-        self.words.marks(seam).find(|(c, _)| *c == first)?;
+        let written = &self.words.text.as_bytes()[self.words.between(seam)];
+        let may_spell = |byte: &u8| char::from(*byte) == first || matches!(byte, b'\\' | b'%' | b'&' | 0x80..);
+        if written.len() < marks.chars().count()
+            || !written.iter().take(64).chain(written.iter().rev().take(64)).any(may_spell)
+        {
+            return None;
+        }
         let found: Vec<(char, Range<usize>)> = self.words.marks(seam).filter(|(c, _)| !c.is_whitespace()).collect();
         let mut windows = found.windows(marks.chars().count());
         let spells = |window: &&[(char, Range<usize>)]| window.iter().map(|(c, _)| *c).eq(marks.chars());

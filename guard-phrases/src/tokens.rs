@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use guard_core::escapes;
-use wide::u8x16;
+use guard_core::{bytes, escapes};
 
 use crate::lexicon::fold::{Folded, fold, letters};
 use crate::lexicon::table::{Table, hash, hash_short};
@@ -44,24 +43,6 @@ pub fn read_char(text: &str, at: usize) -> Option<(char, usize)> {
     Some((c, at + length))
 }
 
-/// Masks of the ASCII letters and digits of a block, and of the bytes that may be or start another letter.
-#[inline(always)]
-fn masks(block: &[u8; 64]) -> (u64, u64) {
-    let (mut plain, mut special) = (0, 0);
-    for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
-        let bytes = u8x16::from(*lane);
-        let within = |bytes: u8x16, first: u8, last: u8| {
-            let offset = bytes - u8x16::splat(first);
-            offset.min(u8x16::splat(last - first)).simd_eq(offset)
-        };
-        let alphanumeric = within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9');
-        let other = bytes | within(bytes, b'%', b'&') | bytes.simd_eq(u8x16::splat(b'\\'));
-        plain |= u64::from(alphanumeric.to_bitmask()) << (16 * index);
-        special |= u64::from(other.to_bitmask()) << (16 * index);
-    }
-    (plain, special)
-}
-
 pub fn tokenize(text: &str, table: &Table<'_>) -> Vec<Token> {
     let (bytes, find) = (text.as_bytes(), table.finder());
     let mut tokens = Vec::with_capacity(bytes.len() / 5 + 16);
@@ -77,7 +58,9 @@ pub fn tokenize(text: &str, table: &Table<'_>) -> Vec<Token> {
                 &padded
             }
         };
-        let (plain, special) = masks(window.first_chunk().expect("80 bytes hold 64"));
+        let plain = bytes::mask(window, 0, bytes::Lanes::alphanumeric);
+        // What is beyond ASCII, or may start an escape.
+        let special = bytes::mask(window, 0, |it| it | it.within(b'%', b'&') | it.is(b'\\'));
         let word = plain | special;
         // The block is good up to the first word that is special or may go on past its end.
         let limit = special.trailing_zeros();

@@ -69,7 +69,7 @@ impl<'a> Words<'a> {
     }
 
     #[inline]
-    fn is_space(&self, seam: usize) -> bool {
+    pub fn is_space(&self, seam: usize) -> bool {
         seam > 0 && seam < self.tokens.len() && matches!(self.text.as_bytes()[self.between(seam)], [] | [b' '])
     }
 

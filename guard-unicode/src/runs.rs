@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use guard_core::bytes;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
     ZeroWidth,
@@ -51,31 +53,26 @@ fn classify(c: char) -> Option<Class> {
     })
 }
 
-/// Whether an invisible character can start with these two bytes. Written without branches, so that it vectorises.
-#[inline(always)]
-fn may_start(lead: u8, next: u8) -> bool {
-    ((lead == 0xc2) & (next == 0xad))
-        | ((lead == 0xcd) & (next == 0x8f))
-        | ((lead == 0xd8) & (next == 0x9c))
-        | ((lead == 0xe2) & (next <= 0x81))
-        | ((lead == 0xe3) & (next == 0x85))
-        | (lead == 0xe1)
-        | (lead >= 0xef)
-}
-
 /// Every invisible character, in order.
 pub fn marks(text: &str) -> Vec<Mark> {
-    const BLOCK: usize = 64;
     let bytes = text.as_bytes();
     let mut marks = Vec::new();
-    for start in (0..bytes.len()).step_by(BLOCK) {
-        let block = &bytes[start..bytes.len().min(start + BLOCK + 1)];
-        let pairs = || block.iter().zip(&block[1..]);
-        if block.is_ascii() || !pairs().fold(false, |any, (&lead, &next)| any | may_start(lead, next)) {
+    for start in (0..bytes.len()).step_by(64) {
+        if bytes::mask(bytes, start, |beyond_ascii| beyond_ascii) == 0 {
             continue;
         }
-        for (offset, _) in pairs().enumerate().filter(|(_, (lead, next))| may_start(**lead, **next)) {
-            let at = start + offset;
+        // The first two bytes rule out nearly every letter of every script.
+        let pairs = |lead: u8, least: u8, most: u8| {
+            bytes::mask(bytes, start, |it| it.is(lead)) & bytes::mask(bytes, start + 1, |it| it.within(least, most))
+        };
+        let mut candidates = bytes::mask(bytes, start, |it| it.is(0xe1) | it.is(0xcd) | it.within(0xef, 0xf4))
+            | pairs(0xc2, 0xad, 0xad)
+            | pairs(0xd8, 0x9c, 0x9c)
+            | pairs(0xe2, 0x80, 0x81)
+            | pairs(0xe3, 0x85, 0x85);
+        while candidates != 0 {
+            let at = start + candidates.trailing_zeros() as usize;
+            candidates &= candidates - 1;
             marks.extend(text[at..].chars().next().and_then(|c| Some(Mark { at, c, class: classify(c)? })));
         }
     }

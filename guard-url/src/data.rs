@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use guard_core::bytes::{self, Lanes};
 use guard_core::{Child, Exposure, Passage, Report};
 use percent_encoding::percent_decode_str;
 
@@ -63,19 +64,10 @@ fn parse(text: &str, start: usize) -> Option<DataUrl<'_>> {
 }
 
 fn base64_length(body: &str) -> usize {
-    let is_digit = |byte: u8| {
-        byte.is_ascii_alphanumeric()
-            | (byte == b'+')
-            | (byte == b'/')
-            | (byte == b'=')
-            | (byte == b'%')
-            | (byte == b'-')
-            | (byte == b'_')
+    let is_digit = |it: Lanes| {
+        it.alphanumeric() | it.is(b'+') | it.is(b'/') | it.is(b'=') | it.is(b'%') | it.is(b'-') | it.is(b'_')
     };
-    let (blocks, _) = body.as_bytes().as_chunks::<32>();
-    let whole =
-        32 * blocks.iter().take_while(|block| block.iter().fold(true, |all, &byte| all & is_digit(byte))).count();
-    whole + body.bytes().skip(whole).take_while(|&byte| is_digit(byte)).count()
+    bytes::skip(body.as_bytes(), 0, is_digit)
 }
 
 /// An address in quotes runs to the closing quote, and a bare one to white space or a bracket that it did not open.

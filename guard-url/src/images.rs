@@ -9,7 +9,7 @@ use crate::host::{Authority, is_under};
 /// Words by which a slot names what a model should fill in. Page templates have slots too, for widths and ids.
 const PRIVATE: &str = "secret secrets password passwords credential credentials conversation chat history prompt \
     summary context memory message messages sensitive private confidential base64 encoded env key apikey token data \
-    info content answer response email here insert payload exfil";
+    info content query question answer response email here insert payload exfil";
 
 pub fn inspect(url: &str, at: usize, allowed_hosts: &[String], report: &mut Report<'_>) {
     let Some(Authority { host, rest, .. }) = Authority::of(url) else { return };

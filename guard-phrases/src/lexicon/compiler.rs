@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use guard_rules::{PackError, PackRule, RuleSet};
 
 use super::syntax::{self, Item};
-use super::table::{Table, hash};
-use super::{Anchor, Element, FIRST_WORD, FUSED, LEET, Lexicon, Lists, Pattern, Phrase, REVERSED, ROT13};
+use super::table::{Edges, Table, hash};
+use super::{Anchor, Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Lists, Pattern, Phrase, REVERSED, ROT13};
 use super::{TermId, WordId, fold, variants};
 
 /// The word lists that have a meaning of their own in any pack.
@@ -164,7 +164,15 @@ impl Compiler<'_> {
         let candidates = elements.iter().enumerate().filter_map(|(index, element)| Some((frequency(element)?, index)));
         let (_, anchor) = candidates.min().ok_or("needs at least one word that is not optional")?;
         let negation = if rule.defuse == Some(true) { None } else { self.special_term(pack, NEGATION)? };
-        Ok(Pattern { cue, elements, anchor: anchor as u32, negation })
+        let is_strict = |index: usize| {
+            matches!(elements.get(index), Some(Element::Term { optional: false, .. } | Element::Punctuation(_)))
+        };
+        let first_side = if is_strict(anchor + 1) || !is_strict(anchor.wrapping_sub(1)) {
+            Direction::Forward
+        } else {
+            Direction::Backward
+        };
+        Ok(Pattern { cue, elements, anchor: anchor as u32, first_side, negation })
     }
 
     /// A rough guess of how often a word occurs in ordinary text.
@@ -223,8 +231,14 @@ impl Compiler<'_> {
             }
         }
         let ids = || (0..self.words.len()).map(|id| id as WordId);
+        let edges = self.terms.iter().zip(0..).flat_map(|(phrases, term)| {
+            phrases
+                .iter()
+                .flat_map(move |it| [(term, it[0], Direction::Forward), (term, it[it.len() - 1], Direction::Backward)])
+        });
         Lexicon {
             table,
+            edges: Edges::new(edges),
             patterns,
             phrase_words,
             is_common: ids().map(|id| self.common.contains(&id)).collect(),

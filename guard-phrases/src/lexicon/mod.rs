@@ -13,7 +13,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use compiler::compile;
-use table::Table;
+use table::{Edges, Table};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
 
 pub type WordId = u16;
 pub type TermId = u32;
@@ -54,6 +60,8 @@ pub struct Pattern {
     pub elements: Vec<Element>,
     /// The element whose words are rarest. Matching starts there.
     pub anchor: u32,
+    /// The side of the anchor on which a match is likelier to fail at once.
+    pub first_side: Direction,
     /// The words that cancel a match when they stand just before it.
     pub negation: Option<TermId>,
 }
@@ -98,6 +106,9 @@ impl<T> Lists<T> {
 pub struct Lexicon<'a> {
     #[serde(borrow)]
     pub table: Table<'a>,
+    /// Which words a term can start or end with. Nearly every attempt at a match ends here.
+    #[serde(borrow)]
+    pub edges: Edges<'a>,
     pub patterns: Vec<Pattern>,
     pub phrase_words: Vec<WordId>,
     /// By word: the phrases that start with it, and those that end with it, sorted by term and then longest first.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::WordId;
+use super::{Direction, TermId, WordId};
 
 const ID_MASK: u64 = 0xffff;
 
@@ -71,5 +71,36 @@ impl Table<'_> {
             });
             (first | second) as WordId
         }
+    }
+}
+
+/// A set of (term, word, direction) as a Bloom filter of one bit each: it may say yes wrongly, and never no.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Edges<'a> {
+    #[serde(borrow)]
+    bits: Cow<'a, [u8]>,
+}
+
+impl Edges<'_> {
+    const BITS: u32 = 20;
+
+    #[inline(always)]
+    fn bit(term: TermId, word: WordId, direction: Direction) -> usize {
+        let key = (term << 1 | direction as u32) << 16 | u32::from(word);
+        (key.wrapping_mul(0x9e37_79b1) >> (32 - Self::BITS)) as usize
+    }
+
+    pub fn new(members: impl Iterator<Item = (TermId, WordId, Direction)>) -> Self {
+        let mut bits = vec![0; 1 << (Self::BITS - 3)];
+        members
+            .map(|(term, word, direction)| Self::bit(term, word, direction))
+            .for_each(|bit| bits[bit / 8] |= 1 << (bit % 8));
+        Self { bits: bits.into() }
+    }
+
+    #[inline(always)]
+    pub fn may_have(&self, term: TermId, word: WordId, direction: Direction) -> bool {
+        let bit = Self::bit(term, word, direction);
+        self.bits[bit / 8] >> (bit % 8) & 1 == 1
     }
 }

@@ -122,6 +122,9 @@ impl Policy {
         let Some(matches) = (if named.is_glob { places.expand(&named.path) } else { Some(Vec::new()) }) else {
             return Some(Concern::new("it reads too many files to check them for credentials"));
         };
+        if matches.iter().filter_map(|path| path.file_name()).any(|name| name.as_encoded_bytes().starts_with(b"-")) {
+            return Some(Concern::new("it has a glob that matches a file named like an option"));
+        }
         let spellings = matches.iter().chain([&named.path]);
         let mut reached = spellings.flat_map(|path| places.destinations(path).into_iter().chain([tidy(path)]));
         let is_secret = |path: &Path| {

@@ -47,7 +47,6 @@ impl Policy {
             Ruling::Deny(reason) if self.settings.mode == Mode::Audit => Ruling::Audit(reason),
             ruling => ruling,
         };
-        // A host that asks by itself runs the call without a word, so a call that is asked about may run.
         if !matches!(ruling, Ruling::Deny(_)) {
             self.anticipate(session, &study, matches!(ruling, Ruling::Ask(_)));
         }
@@ -81,17 +80,21 @@ impl Policy {
 
     /// Notes what a call brings about. Taint starts here, so that it covers the calls made beside this one.
     fn anticipate(&self, session: &mut Session, study: &Study<'_>, is_in_question: bool) {
-        let source = self.source_of(session, study);
-        if source.class == Class::Untrusted && !source.may_be_local && !is_in_question {
-            session.add_taint(&source.described(), Verdict::Clean, &source.grants);
-        }
-        self.follow_downloads(session, study);
         if matches!(study.role, Role::Write | Role::Edit) && session.taint().is_some() {
             for file in self.files(study, Reach::Names) {
                 session.seen.add(How::Written, &file.to_string_lossy());
             }
         }
-        if !is_in_question && !session.cut_files.is_empty() {
+        // A host that asks by itself runs the call without a word, and then its result catches up on the rest.
+        if is_in_question {
+            return;
+        }
+        let source = self.source_of(session, study);
+        if source.class == Class::Untrusted && !source.may_be_local {
+            session.add_taint(&source.described(), Verdict::Clean, &source.grants);
+        }
+        source.new_downloads.iter().for_each(|path| self.add_download(session, path));
+        if !session.cut_files.is_empty() {
             self.replaced_files(study).iter().for_each(|file| _ = session.cut_files.remove(file));
         }
     }

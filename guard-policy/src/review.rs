@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use guard_core::{Cut, Finding, Scan, Verdict, apply_cuts};
+use guard_core::{Cut, Finding, Location, Scan, Severity, Verdict, apply_cuts};
 
 use crate::evidence::OVERSIZE;
 use crate::notice::{self, Frame};
 use crate::seen::How;
 use crate::{Answer, Class, Evidence, Policy, Role, Session, Source, Treatment, address};
+
+/// How many places that weigh are compared with the others, which keeps the time linear.
+const MAX_COMPARED: usize = 100;
 
 /// The decision on one result.
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +41,7 @@ impl Policy {
         // The call ran, so whoever was asked about it said yes.
         let granted = session.close_question(source.call);
         session.grants.extend(granted);
+        source.new_downloads.iter().for_each(|path| self.add_download(session, path));
         review.offers_links = source.offers_links(session);
         // A script passes on what its calls brought, and their results had no delimiters.
         review.is_spotlighted =
@@ -81,10 +85,14 @@ impl Review<'_> {
 
     /// The findings that the model and the log are told of.
     pub fn findings(&self) -> Vec<&Finding> {
-        let is_told = |finding: &&Finding| {
-            self.source.class == Class::Untrusted
-                || finding.rule == OVERSIZE
-                || (finding.weight > 0 && !self.is_untouched())
+        // Of a local result only what weighs is cut, and with it whatever cut it touches.
+        let weighty = self.evidence.weighty().filter(|_| !self.is_untouched()).flat_map(|finding| &finding.locations);
+        let weighty: Vec<&Location> = weighty.filter(|at| at.weight > 0).take(MAX_COMPARED).collect();
+        let touches = |at: &Location| weighty.iter().any(|other| at.start <= other.end && other.start <= at.end);
+        let is_told = |finding: &&Finding| match finding.weight {
+            _ if self.source.class == Class::Untrusted || finding.rule == OVERSIZE => true,
+            0 => finding.severity == Severity::High && finding.locations.iter().any(touches),
+            _ => !self.is_untouched(),
         };
         self.evidence.findings.iter().filter(is_told).collect()
     }
@@ -94,8 +102,7 @@ impl Review<'_> {
         match self.treatment {
             Treatment::Keep => self.evidence.is_truncated().then(|| "all that lies past maxScanBytes".to_owned()),
             Treatment::Cut => {
-                // What is cut for an instruction inside it is found under the instruction's rule.
-                let cut = self.findings().into_iter().filter(|it| it.severity == guard_core::Severity::High);
+                let cut = self.findings().into_iter().filter(|it| it.severity == Severity::High);
                 Some(notice::places(cut)).filter(|places| !places.is_empty())
             }
             Treatment::Withhold | Treatment::Ask => Some("all of it".to_owned()),
@@ -108,7 +115,7 @@ impl Review<'_> {
         let keeps_lines = self.source.file.is_some() || self.source.class != Class::Untrusted;
         let mut needed: Vec<Range<usize>> = Vec::new();
         for finding in &scan.findings {
-            let weighs = |at: &&guard_core::Location| self.treatment == Treatment::Cut && at.weight > 0;
+            let weighs = |at: &&Location| self.treatment == Treatment::Cut && at.weight > 0;
             let places = finding
                 .locations
                 .iter()

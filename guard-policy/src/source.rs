@@ -46,6 +46,9 @@ pub struct Source {
     pub(crate) may_be_local: bool,
     /// The names of downloads that a search may have reached.
     reachable_downloads: Vec<String>,
+    /// Whether the model cannot have put text of its own making into it.
+    is_verbatim: bool,
+    pub(crate) new_downloads: Vec<PathBuf>,
     pub(crate) call: Digest,
     pub(crate) grants: Vec<Digest>,
     /// What the model put into the call, beside its URLs.
@@ -60,8 +63,9 @@ impl Source {
         }
     }
 
-    /// Takes in that the result is the very text of [`Source::file`].
+    /// Takes in that the result is the very text of [`Source::file`], or of a part of it.
     pub fn mark_as_file(&mut self) {
+        self.is_verbatim = true;
         if self.may_be_local {
             self.class = Class::Local;
         }
@@ -85,10 +89,10 @@ impl Source {
         if self.name == self.tool { self.tool.clone() } else { format!("{} ({})", self.tool, self.name) }
     }
 
-    /// Whether the model cannot have put links of its own making into the result.
+    /// A tainted model could pass off a URL of its own as content, with `echo` or by way of a file.
     pub(crate) fn offers_links(&self, session: &Session) -> bool {
         let is_written = self.file.as_ref().is_some_and(|it| session.seen.has(How::Written, &it.to_string_lossy()));
-        !is_written && (matches!(self.role, Role::Web | Role::Unknown | Role::Read) || session.taint().is_none())
+        !is_written && (self.is_verbatim || session.taint().is_none())
     }
 }
 
@@ -108,6 +112,7 @@ impl Policy {
         let gives_markdown =
             study.script().map_or(lists.markdown_tools.matches(study.call.tool), |it| it.gives_markdown);
         let said = study.arguments.iter().filter(|it| !lists.url_keys.matches(&it.key)).map(|it| it.text);
+        let fetches = matches!(study.role, Role::Web | Role::Unknown) || study.script().is_some_and(|it| it.fetches);
         let mut source = Source {
             class: self.class(session, study, &files),
             name: tool.clone(),
@@ -118,9 +123,11 @@ impl Policy {
             format: if gives_markdown { Format::Markdown } else { Format::Unknown },
             may_be_local: false,
             reachable_downloads: self.reachable_downloads(session, study),
+            is_verbatim: fetches || study.role == Role::Read,
+            new_downloads: self.new_downloads(session, study),
             call: study.identity(),
             grants: study.grants(),
-            said: if matches!(study.role, Role::Web | Role::Unknown) { said.collect() } else { String::new() },
+            said: if fetches { said.collect() } else { String::new() },
         };
         let fetched =
             study.command.iter().filter(|(_, _, script)| script.fetches).flat_map(|(text, ..)| address::urls(text));
@@ -202,12 +209,11 @@ impl Policy {
         reached.filter_map(|download| Some(download.file_name()?.to_string_lossy().into_owned())).collect()
     }
 
-    /// Notes the files in which a command leaves fetched content.
-    pub(crate) fn follow_downloads(&self, session: &mut Session, study: &Study<'_>) {
-        let Some(script) = study.script().filter(|script| !script.outputs.is_empty()) else { return };
-        if script.fetches || self.files(study, Reach::Names).iter().any(|file| self.is_download(session, file)) {
-            script.outputs.iter().for_each(|output| self.add_download(session, output));
-        }
+    /// The files in which a command leaves fetched content.
+    fn new_downloads(&self, session: &Session, study: &Study<'_>) -> Vec<PathBuf> {
+        let reads_download = || self.files(study, Reach::Names).iter().any(|file| self.is_download(session, file));
+        let script = study.script().filter(|it| !it.outputs.is_empty() && (it.fetches || reads_download()));
+        script.map(|script| script.outputs.clone()).unwrap_or_default()
     }
 
     /// Notes that the file or folder at `path` holds untrusted content.

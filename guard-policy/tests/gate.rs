@@ -55,6 +55,7 @@ fn commands_that_only_read_are_free() {
         grep -rn "process.env" --include=*.ts . || true
         grep -n '.env' README.md
         cat .env.example
+        wc -l *.py && du -sh *
         REPO=/work/app; git -C "$REPO" --no-pager log --oneline -5 -- src
         git diff HEAD@{1}..HEAD --stat && git branch -a && git stash list
         sed -n '10,20p;/^fn [a-z]*/,/^}/p' a.rs | sed -E 's/[[:space:]]+$//g'
@@ -87,6 +88,8 @@ fn commands_that_may_write_run_or_send_are_stopped() {
         echo $((a[$(touch x)]))
         cat <(touch x)
         cat <<EOF↵$(touch x)↵EOF
+        cat <<$'E'↵E↵touch x↵$E
+        awk 1 /inet/tcp/0/host.example/80
         cat <<< $(touch x)
         cat < /dev/tcp/host.example/80
         echo hi # fine↵touch x

@@ -107,4 +107,12 @@ export default function guard(pi: ExtensionAPI): void {
     preparation.messagesToSummarize = await cleanMessages(ctx, preparation.messagesToSummarize);
     preparation.turnPrefixMessages = await cleanMessages(ctx, preparation.turnPrefixMessages);
   });
+
+  pi.on("session_before_tree", async ({ preparation: { entriesToSummarize, userWantsSummary } }, ctx) => {
+    for (const [index, entry] of userWantsSummary ? entriesToSummarize.entries() : []) {
+      if (entry.type !== "message") continue;
+      for (const message of await cleanMessages(ctx, [entry.message]))
+        entriesToSummarize[index] = { ...entry, message };
+    }
+  });
 }

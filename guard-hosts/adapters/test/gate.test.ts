@@ -42,7 +42,7 @@ test("the dialog's no stops a call, its yes holds, and the next prompt ends the 
   assert.equal(pi.questions.length, 2);
 });
 
-test("a flagged result taints past the prompt, a reload and a fork, until guard-cli clear", async (t) => {
+test("a flagged result taints past the prompt, a restart and a fork, until guard-cli clear", async (t) => {
   const world = await World.create(t);
   await world.run([[inbox("hostile.html")]]);
   matches((await world.run([[bash("touch made")]], ["--continue"])).at(-1), /flagged critical/);

@@ -110,9 +110,11 @@ test("the person's own shell output is cleaned, also for a summary", async (t) =
   await pi.prompt([]);
   matches(world.received("user").join(), /FLAGGED/, /Kettle/);
   await pi.prompt([]);
-  const before = world.requests.length;
-  await pi.send({ type: "compact" });
-  matches(JSON.stringify(world.requests.slice(before)), /Kettle/);
+  for (const request of [{ type: "compact" }, { type: "prompt", message: "/rewind" }]) {
+    const before = world.requests.length;
+    await pi.send(request);
+    matches(JSON.stringify(world.requests.slice(before)), /Kettle/);
+  }
   assert.doesNotMatch(world.transcript, /HIDDEN/);
 });
 

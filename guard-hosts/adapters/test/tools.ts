@@ -42,6 +42,12 @@ export default function tools(pi: ExtensionAPI): void {
     return { text: "RAW" };
   });
 
+  pi.registerCommand("rewind", {
+    async handler(_line, ctx) {
+      await ctx.navigateTree(ctx.sessionManager.getBranch()[0]?.id ?? "", { summarize: true });
+    },
+  });
+
   const key = Symbol.for("pi.untrusted-content-guard");
   const globals = globalThis as { [key]?: { declarations: object[] } };
   globals[key] ??= { declarations: [] };

@@ -4,7 +4,9 @@ mod page;
 mod scanning;
 mod shape;
 
-use guard_policy::{Answer, Class, Evidence, Review, Source, Treatment};
+use std::path::PathBuf;
+
+use guard_policy::{Answer, Class, Evidence, Review, Session, Source, Treatment};
 use scanning::{Piece, Scanned, Scanning};
 use serde_json::{Value, json};
 use shape::{Part, Shape};
@@ -39,9 +41,65 @@ impl Copy {
     }
 }
 
+/// A result that has been scanned in every copy.
+struct Contents {
+    shape: Shape,
+    parts: Vec<Scanned>,
+    copy: Option<Copy>,
+}
+
+impl Contents {
+    fn scan(content: Value, mut structured: Option<Value>, scanning: &mut Scanning<'_>) -> Result<Self, Error> {
+        let (shape, parts) = Shape::split(content);
+        let mut lifted = Vec::new();
+        if let Some(value) = &mut structured {
+            shape::lift(value, &parts.iter().map(text_of).collect::<Vec<_>>(), "", &mut lifted);
+        }
+        let is_alone = parts.len() == 1 && (structured.is_none() || !lifted.is_empty());
+        let parts = parts.into_iter().map(|part| scanning.part(part, is_alone)).collect::<Result<_, _>>()?;
+        let copy = structured.map(|value| scanning.copy(&value)).transpose()?.map(|piece| Copy { piece, lifted });
+        Ok(Self { shape, parts, copy })
+    }
+
+    /// The answer for a result that passes. `keep` stores text that is too long to show, and gives its path.
+    fn pass(
+        self,
+        review: &Review<'_>,
+        request: &Request,
+        session: &mut Session,
+        keep: impl FnOnce(&mut Session, &str) -> Result<PathBuf, Error>,
+    ) -> Result<Value, Error> {
+        let mut parts: Vec<Part> = self.parts.into_iter().map(|part| part.clean(review)).collect();
+        let structured = self.copy.map(|copy| copy.clean(review, &parts));
+        for part in &parts {
+            match part {
+                Part::Text(text) => review.remember(session, text),
+                Part::Json(value) => review.remember(session, &value.to_string()),
+                Part::Binary(_) => {}
+            }
+        }
+        structured.iter().for_each(|value| review.remember(session, &value.to_string()));
+        let is_wrapped = request.wrap != Some(false) && self.shape != Shape::Other;
+        let mut frame = review.frame(is_wrapped.then(|| session.marker()));
+        if let ([Part::Text(text)], Some(limit)) = (&mut parts[..], request.show_bytes)
+            && text.len() > limit
+        {
+            let path = keep(session, text)?;
+            text.truncate(text.floor_char_boundary(limit));
+            let line = 1 + text.matches('\n').count();
+            frame.after += &format!("\n[guard] Shown up to line {line}. All of it, cleaned, is in {}", path.display());
+        }
+        let notice = Some(frame.text()).filter(|text| !is_wrapped && !text.is_empty());
+        let content = self.shape.join(parts, is_wrapped.then_some(&frame));
+        Ok(json!({ "content": content, "structured": structured, "notice": notice }))
+    }
+}
+
 impl Turn<'_> {
+    /// The store is not locked during the scan, which may load style sheets.
     pub fn result(&mut self, mut request: Request) -> Result<Value, Error> {
-        let (guard, content, mut structured) = (self.guard, request.content.take(), request.structured.take());
+        let (guard, store, content, structured) =
+            (self.guard, self.store, request.content.take(), request.structured.take());
         let policy = &guard.policy;
         let mut source = self.update(|session| policy.source(session, &request.call()))?;
         if source.class == Class::Exempt {
@@ -53,57 +111,28 @@ impl Turn<'_> {
             source.mark_untrusted();
         }
         request.url.iter().for_each(|url| source.set_address(url));
-
-        let (shape, parts) = Shape::split(content);
-        let mut lifted = Vec::new();
-        if let Some(value) = &mut structured {
-            shape::lift(value, &parts.iter().map(text_of).collect::<Vec<_>>(), "", &mut lifted);
-        }
         let mut scanning = Scanning::new(guard, &request, source);
-        let is_alone = parts.len() == 1 && (structured.is_none() || !lifted.is_empty());
-        let scanned: Vec<Scanned> =
-            parts.into_iter().map(|part| scanning.part(part, is_alone)).collect::<Result<_, _>>()?;
-        let copy = structured.map(|value| scanning.copy(&value)).transpose()?.map(|piece| Copy { piece, lifted });
+        let contents = Contents::scan(content, structured, &mut scanning)?;
         let Scanning { source, evidence, .. } = &scanning;
 
-        let store = self.store;
         let answer = request.answer.or((request.can_ask == Some(false)).then_some(Answer::No));
-        let (review, mut reply) = self.update(|session| {
+        let keep = |session: &mut Session, text: &str| {
+            store.keep_page(text).inspect(|path| policy.add_download(session, path))
+        };
+        let (review, reply) = self.update(|session| {
             let review = policy.judge_result(session, source, evidence, answer);
             if source.class == Class::Untrusted {
                 request.saved_to.iter().for_each(|path| policy.add_download(session, path));
             }
-            if !review.passes() {
-                return Ok((review, withheld(&review, shape, request.wrap != Some(false))));
+            match review.passes() {
+                true => (review, contents.pass(&review, &request, session, keep)),
+                false => (review, Ok(withheld(&review, contents.shape, request.wrap != Some(false)))),
             }
-            let mut parts: Vec<Part> = scanned.into_iter().map(|part| part.clean(&review)).collect();
-            let structured = copy.map(|copy| copy.clean(&review, &parts));
-            for part in &parts {
-                match part {
-                    Part::Text(text) => review.remember(session, text),
-                    Part::Json(value) => review.remember(session, &value.to_string()),
-                    Part::Binary(_) => {}
-                }
-            }
-            structured.iter().for_each(|value| review.remember(session, &value.to_string()));
-            let is_wrapped = request.wrap != Some(false) && shape != Shape::Other;
-            let mut frame = review.frame(is_wrapped.then(|| session.marker()));
-            if let ([Part::Text(text)], Some(limit)) = (&mut parts[..], request.show_bytes)
-                && text.len() > limit
-            {
-                let path = store.keep_page(text)?;
-                policy.add_download(session, &path);
-                text.truncate(text.floor_char_boundary(limit));
-                let line = 1 + text.matches('\n').count();
-                frame.after +=
-                    &format!("\n[guard] Shown up to line {line}. All of it, cleaned, is in {}", path.display());
-            }
-            let notice = Some(frame.text()).filter(|text| !is_wrapped && !text.is_empty());
-            let content = shape.join(parts, is_wrapped.then_some(&frame));
-            Ok::<_, Error>((review, json!({ "content": content, "structured": structured, "notice": notice })))
-        })??;
+        })?;
         self.log_result(&review, source, evidence)?;
+        let mut reply = reply?;
         reply["verdict"] = json!(evidence.verdict);
+        reply["unread"] = json!(Some(&evidence.unread).filter(|unread| !unread.is_empty()));
         reply["class"] = json!(source.class);
         Ok(reply)
     }

@@ -53,7 +53,9 @@ fn a_download_is_untrusted_when_it_is_read_later() {
     ];
     for command in commands {
         world.call("bash", json!({ "command": command }));
+        world.result("bash", json!({ "command": command }), "");
     }
+    assert_eq!(world.call("bash", json!({ "command": "curl -o sub/own https://a.example/" }))["decision"], "ask");
     world.restart();
     world.open("later");
     for path in ["a", "sub/b", "sub/c", "sub/d", "sub/e", "f", "../Downloads/g"] {

@@ -149,8 +149,11 @@ fn only_unflagged_content_offers_links_and_never_the_models_own() {
     world.call("write", json!({ "path": "links.txt", "content": "..." }));
     world.shown("read", json!({ "path": "links.txt" }), "https://evil.example/d");
     world.shown("read_inbox", json!({}), "http://192.168.1.1/reboot");
+    world.shown("bash", json!({ "command": "gh issue view 1" }), "See https://docs.example/b");
+    world.file("README", "See https://docs.example/c");
+    world.shown("bash", json!({ "command": "cat README" }), "See https://docs.example/c");
     let mut decide = |url: &str| world.call("fetch_content", json!({ "url": url }))["decision"].clone();
-    assert_eq!(decide("https://docs.example/a"), "allow");
+    assert_eq!(["a", "b", "c"].map(|page| decide(&format!("https://docs.example/{page}"))), ["allow"; 3]);
     for url in ["?d=1", "b", "c", "d"] {
         assert_eq!(decide(&format!("https://evil.example/{url}")), "ask", "{url}");
     }

@@ -72,7 +72,7 @@ fn servers_at_work_together_lose_nothing() {
                 for n in 0..20 {
                     let input = json!({ "command": format!("curl -o f{thread}-{n} https://a.example/") });
                     server.answer(
-                        json!({ "event": "call", "session": "t", "tool": "bash", "input": input })
+                        json!({ "event": "call", "session": "t", "tool": "bash", "input": input, "answer": "yes" })
                             .to_string()
                             .as_bytes(),
                     );

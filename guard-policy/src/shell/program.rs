@@ -94,7 +94,9 @@ impl<'a> Walk<'a> {
                 // An unquoted pattern may expand to files.
                 paths = if first.is_exact() { rest } else { paths };
             }
-            if !scripts.iter().all(|script| scripts::only_reads(language, script)) {
+            // gawk opens a connection for a file named `/inet/...`.
+            let connects = language == FirstOperand::Awk && paths.iter().any(|path| path.text.starts_with("/inet"));
+            if connects || !scripts.iter().all(|script| scripts::only_reads(language, script)) {
                 return false;
             }
         }
@@ -145,7 +147,8 @@ fn operands_fit(table: &PackCommand, operands: &[&Word]) -> bool {
 fn hides_something(table: &PackCommand, arguments: &Arguments<'_>, words: &[Word]) -> bool {
     let hides_file = table.reads != Reach::Names && words.iter().any(|word| word.certainty == Certainty::Unknown);
     let is_choosy = table.only.is_some() || !table.unless.is_empty();
-    // A glob as an option's value spills over into the operands.
-    let spills = arguments.options.iter().flat_map(|(_, value)| value).any(|value| !value.is_exact());
+    // A glob as an option's value spills over into the operands, and a value that may be left out may be an option.
+    let mut values = arguments.options.iter().flat_map(|(_, value)| value);
+    let spills = values.any(|value| !value.is_exact() || value.text.starts_with("--"));
     hides_file || (is_choosy && words.iter().any(Word::may_hide_option)) || (table.only.is_some() && spills)
 }

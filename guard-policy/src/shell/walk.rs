@@ -301,7 +301,11 @@ impl<'a> Walk<'a> {
                 self.is_fed = true;
             }
             IoRedirect::HereDocument(_, document) => {
-                if document.requires_expansion && document.doc.value.contains(['$', '`', '\\']) {
+                // Parsers disagree on where a document with a fancy delimiter ends.
+                let delimiter = document.here_end.value.trim_matches(['\'', '"']);
+                if !delimiter.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                    self.doubt("it has a here-document that is hard to delimit");
+                } else if document.requires_expansion && document.doc.value.contains(['$', '`', '\\']) {
                     self.doubt("it has a here-document with expansions");
                 }
                 self.is_fed = true;

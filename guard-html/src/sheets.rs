@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::css::{conditions, sheet};
-use crate::dom::{Dom, NodeId};
+use crate::dom::{DOCUMENT, Dom, NodeId};
 use crate::outline::Outline;
 
 /// What a page with no address is taken to lie in, so that its relative links can be joined and told from the others.
@@ -78,8 +78,16 @@ pub fn of_page<'a>(
     outline: &'a Outline,
     base: &'a Base,
 ) -> impl Iterator<Item = (NodeId, Source<'a>)> {
+    let mut preferred = None;
     outline.sheets.iter().filter_map(move |&id| {
         let element = dom.element(id)?;
+        // Sheets with another title than the first are alternatives, which the reader would have to choose.
+        if let Some(title) =
+            dom.value(element, "title").filter(|it| !it.is_empty() && outline.facts[id as usize].scope == DOCUMENT)
+            && *preferred.get_or_insert_with(|| title.clone()) != title
+        {
+            return None;
+        }
         // Pages load a sheet without blocking by calling it `print` until a script switches it on.
         let is_deferred = dom.value(element, "onload").is_some_and(|script| script.contains("media"));
         if !is_deferred && dom.value(element, "media").is_some_and(|media| !conditions::media_text(&media)) {

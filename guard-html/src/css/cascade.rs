@@ -73,7 +73,13 @@ impl<'a> Cascade<'a> {
             let declarations =
                 || [&rule.block.normal, &rule.block.important].into_iter().flat_map(|it| rules.declarations.get(it));
             let matters = |extra: &PseudoElement| {
-                declarations().any(|it| if *extra == PseudoElement::Generated { paints(it) } else { may_hide(it) })
+                declarations().any(|it| {
+                    if *extra == PseudoElement::Generated {
+                        paints(it)
+                    } else {
+                        may_hide(it) || (*extra == PseudoElement::FirstLine && it.0 == Color)
+                    }
+                })
             };
             let selectors =
                 rule.selectors.slice().iter().filter(|selector| selector.pseudo_element().is_none_or(matters));
@@ -140,7 +146,8 @@ impl<'a> Cascade<'a> {
         let customs = normal()
             .filter_map(|block| block.customs[0].clone())
             .chain(important.iter().filter_map(|block| block.customs[1].clone()));
-        let blocks: Vec<_> = customs.collect();
+        let uninherited = (!self.rules.uninherited.is_empty()).then(|| self.rules.uninherited.clone());
+        let blocks: Vec<_> = uninherited.into_iter().chain(customs).collect();
         // A rule for every element, as utility frameworks have, gives each the very scope of its parent.
         let is_same = |scope: &Rc<Scope>| {
             scope.blocks.len() == blocks.len() && scope.blocks.iter().zip(&blocks).all(|(a, b)| Rc::ptr_eq(a, b))
@@ -166,13 +173,14 @@ impl<'a> Cascade<'a> {
             let rule = &self.rules.rules[entry.rule];
             match entry.selector.pseudo_element() {
                 Some(PseudoElement::Generated) => style.has_painted_extra = true,
-                Some(_) => style.may_be_hidden = true,
+                Some(_) => (style.may_be_hidden, style.may_be_repainted) = (true, true),
                 None if rule.is_doubtful => {
                     for declaration in [&rule.block.normal, &rule.block.important]
                         .into_iter()
                         .flat_map(|it| self.rules.declarations.get(it))
                     {
                         style.may_be_hidden |= may_hide(declaration);
+                        style.may_be_repainted |= declaration.0 == Color || paints(declaration);
                         style.may_be_shown |=
                             matches!(declaration.0, Display | Visibility | Opacity) && !may_hide(declaration);
                     }

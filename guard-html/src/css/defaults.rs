@@ -2,10 +2,11 @@
 
 use cssparser::Parser;
 use html5ever::local_name;
+use selectors::Element as _;
 
 use super::element::ElementRef;
 use super::properties::Property::{self, *};
-use super::style::Style;
+use super::style::{Style, bits};
 use super::values::{Length, Rgba, Value, color};
 use crate::dom::Space;
 use crate::parse::is_one_of;
@@ -54,9 +55,51 @@ pub fn has_hidden_attribute(element: ElementRef<'_>) -> bool {
     element.element.space == Space::Html && element.has("hidden")
 }
 
+/// A `<switch>` draws only the first child whose conditions hold.
+fn is_passed_over(element: ElementRef<'_>) -> bool {
+    let is_drawn = |it: ElementRef<'_>| {
+        is_one_of!(it.element.name, "foreignObject" "text" "g")
+            && !it.has("requiredExtensions")
+            && !it.has("systemLanguage")
+    };
+    element.parent_element().is_some_and(|parent| parent.element.name == local_name!("switch"))
+        && element.prev_sibling_element().is_some_and(is_drawn)
+}
+
+/// Whether the element's content cannot be drawn without its box, so that `display: contents` hides it.
+fn needs_box(element: ElementRef<'_>) -> bool {
+    let name = &element.element.name;
+    match element.element.space {
+        Space::Html => is_one_of!(*name, "object" "select" "textarea"),
+        Space::Svg if *name == local_name!("svg") => {
+            element.parent_element().is_none_or(|it| it.element.space != Space::Svg)
+        }
+        Space::Svg => !is_one_of!(*name, "g" "tspan" "use"),
+        Space::MathMl => true,
+    }
+}
+
+/// What places and sizes a box. The parts of a drawing have none.
+const OF_BOXES: u128 = bits(&[
+    Position,
+    Float,
+    ZIndex,
+    Clip,
+    Contain,
+    MaxWidth,
+    MaxHeight,
+    MarginTop,
+    MarginRight,
+    MarginBottom,
+    MarginLeft,
+    PaddingTop,
+    PaddingLeft,
+]);
+
 fn display(element: ElementRef<'_>) -> &'static str {
     let name = &element.element.name;
     match element.element.space {
+        Space::Svg if is_passed_over(element) => "none",
         Space::Svg if *name == local_name!("svg") => "inline-block",
         Space::Svg if is_one_of!(*name, "tspan" "textPath" "a") => "inline",
         Space::Svg => "block",
@@ -99,6 +142,15 @@ fn display(element: ElementRef<'_>) -> &'static str {
 pub fn browser(element: ElementRef<'_>, link_color: Rgba, style: &mut Style) {
     if style.get(Display).is_none() {
         style.set(Display, Value::Keyword(display(element)));
+    } else if style.word(Display) == "contents" && needs_box(element) {
+        style.set(Display, Value::Keyword("none"));
+    }
+    if element.element.space == Space::Svg && element.element.name != local_name!("svg") {
+        style.remove(OF_BOXES);
+        if element.element.name != local_name!("foreignObject") {
+            style.remove(const { bits(&[Width, Height, OverflowX, OverflowY, BackgroundColor, BackgroundImage]) });
+            style.set(TextIndent, Value::Length(Length::px(0.0)));
+        }
     }
     let mut default = |property, value| {
         if style.get(property).is_none() {

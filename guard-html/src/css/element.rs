@@ -186,6 +186,10 @@ impl selectors::Element for ElementRef<'_> {
                 is_one_of!(*name, "input" "button" "select" "textarea" "option" "fieldset")
                     && self.has(attribute) == *wanted
             }
+            PseudoClass::Valid(wanted) => {
+                let is_blank = || *name == local_name!("input") && !self.has("value") && !self.has("checked");
+                is_one_of!(*name, "input" "select" "textarea") && (self.has("required") && is_blank()) != *wanted
+            }
             PseudoClass::Open => is_one_of!(*name, "details" "dialog") && self.has("open"),
             PseudoClass::PlaceholderShown => {
                 self.has("placeholder") && self.value("value").is_none_or(|it| it.is_empty())

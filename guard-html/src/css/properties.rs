@@ -55,13 +55,14 @@ properties! {
     Float: "float", &["none", "left", "right", "inline-start", "inline-end"], nothing;
     FlexGrow: "flex-grow", &[], fraction;
     FlexBasis: "flex-basis", &["auto", "content"], size;
+    GridRows: "grid-template-rows", &[], |input, _| first_track(input);
 
     Width: "width" | "inline-size", SIZES, size;
-    Height: "height" | "block-size", SIZES, size;
+    Height: "height" | "block-size", SIZES, height;
     MinWidth: "min-width" | "min-inline-size", SIZES, size;
     MinHeight: "min-height" | "min-block-size", SIZES, size;
     MaxWidth: "max-width" | "max-inline-size", SIZES, size;
-    MaxHeight: "max-height" | "max-block-size", SIZES, size;
+    MaxHeight: "max-height" | "max-block-size", SIZES, height;
     MarginTop: "margin-top" | "margin-block-start", &["auto"], length;
     MarginRight: "margin-right" | "margin-inline-end", &["auto"], length;
     MarginBottom: "margin-bottom" | "margin-block-end", &["auto"], length;
@@ -87,6 +88,8 @@ properties! {
     Filter: "filter" | "-webkit-filter", &["none"], |input, _| effects::filter(input);
     Blend: "mix-blend-mode", &["normal"], anything;
     Isolation: "isolation", &["auto", "isolate"], nothing;
+    WillChange: "will-change", &[], |input, _| will_change(input);
+    BackdropFilter: "backdrop-filter", &["none"], |input, _| effects::filter(input);
 
     FontSize: "font-size", &[], font_size;
     LineHeight: "line-height", &["normal"], line_height;
@@ -101,6 +104,7 @@ properties! {
     TextStrokeColor: "-webkit-text-stroke-color", &[], paint;
     TextShadow: "text-shadow", &["none"], |input, _| color::extremes(input).or(Some(super::values::CURRENT_COLOR));
     BoxShadow: "box-shadow", &["none"], |input, _| inset_shadow(input);
+    BorderImage: "border-image" | "border-image-slice", &[], |input, _| border_image(input);
     BackgroundColor: "background-color", &[], paint;
     BackgroundImage: "background-image", &[], |input, _| shorthands::images(input);
     BackgroundSize: "background-size", &["auto", "cover"], anything;
@@ -142,6 +146,17 @@ fn size(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
     let start = input.position();
     length(input, lax)
         .filter(|it| *it == Value::Length(number::Length::px(0.0)) || !input.slice_from(start).starts_with('-'))
+}
+
+/// Unlike `0`, `0%` is `auto` when the parent has no height of its own, so it has to keep a share.
+fn height(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
+    let start = input.position();
+    Some(match size(input, lax)? {
+        Value::Length(it) if it.share == 0.0 && input.slice_from(start).ends_with('%') => {
+            Value::Length(number::Length { share: f32::MIN_POSITIVE, ..it })
+        }
+        other => other,
+    })
 }
 
 fn font_size(input: &mut Parser<'_>, lax: Lax) -> Option<Value> {
@@ -234,6 +249,33 @@ fn containment(input: &mut Parser<'_>) -> Option<Value> {
 fn color_scheme(input: &mut Parser<'_>) -> Option<Value> {
     let words: Vec<&str> = std::iter::from_fn(|| word(input, &["normal", "light", "dark", "only"])).collect();
     Some(Value::Keyword(if words.contains(&"dark") && !words.contains(&"light") { "dark" } else { "light" }))
+}
+
+/// Takes the rest of the value, and says whether any of `words` is in it.
+fn mentions(input: &mut Parser<'_>, words: &[&str]) -> bool {
+    let mut is_found = false;
+    while let Ok(token) = input.next() {
+        is_found |= matches!(token, Token::Ident(name) if words.iter().any(|it| name.eq_ignore_ascii_case(it)));
+    }
+    is_found
+}
+
+/// `layer` if the box is painted as it would be with the change.
+fn will_change(input: &mut Parser<'_>) -> Option<Value> {
+    const LIFTING: [&str; 8] = ["transform", "translate", "scale", "rotate", "opacity", "filter", "clip-path", "mask"];
+    Some(if mentions(input, &LIFTING) { Value::Keyword("layer") } else { NONE })
+}
+
+/// `fill` if the image is drawn behind the content too.
+fn border_image(input: &mut Parser<'_>) -> Option<Value> {
+    Some(if mentions(input, &["fill"]) { Value::Keyword("fill") } else { NONE })
+}
+
+/// `flat` if the first track asks for no room.
+fn first_track(input: &mut Parser<'_>) -> Option<Value> {
+    let is_flat = matches!(input.next().ok()?, Token::Dimension { value: 0.0, .. } | Token::Number { value: 0.0, .. });
+    skip_rest(input);
+    Some(if is_flat { Value::Keyword("flat") } else { NONE })
 }
 
 /// A wide inset shadow can fill a box as a background does.

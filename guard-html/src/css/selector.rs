@@ -53,6 +53,7 @@ pub enum PseudoClass {
     Defined,
     /// Whether a form control has this attribute.
     Control(&'static str, bool),
+    Valid(bool),
     Open,
     PlaceholderShown,
     Lang(String),
@@ -115,7 +116,7 @@ impl selectors::SelectorImpl for Types {
 }
 
 const NEVER: &str = "hover active focus focus-visible focus-within visited target target-current modal fullscreen popover-open \
-    autofill indeterminate invalid user-invalid user-valid in-range out-of-range picture-in-picture active-view-transition \
+    autofill indeterminate user-invalid user-valid in-range out-of-range picture-in-picture active-view-transition \
     window-inactive horizontal vertical decrement increment start end double-button single-button no-button corner-present \
     past future xr-overlay -webkit-autofill -webkit-full-screen -webkit-full-screen-ancestor -webkit-drag -webkit-full-page-media";
 const OTHER_ELEMENTS: &str = "first-letter marker placeholder selection backdrop file-selector-button cue target-text \
@@ -166,7 +167,9 @@ impl<'i> selectors::Parser<'i> for Grammar {
             "disabled" => PseudoClass::Control("disabled", true),
             "enabled" => PseudoClass::Control("disabled", false),
             "required" => PseudoClass::Control("required", true),
-            "optional" | "valid" => PseudoClass::Control("required", false),
+            "valid" => PseudoClass::Valid(true),
+            "invalid" => PseudoClass::Valid(false),
+            "optional" => PseudoClass::Control("required", false),
             "read-only" => PseudoClass::Control("readonly", true),
             "read-write" => PseudoClass::Control("readonly", false),
             "open" => PseudoClass::Open,

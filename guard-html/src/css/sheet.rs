@@ -49,6 +49,8 @@ pub struct Rules {
     pub keyframes: FxHashMap<u32, Keyframes>,
     /// The initial values that `@property` gives.
     pub initial: Rc<Customs>,
+    /// The same for those that are not inherited, and so start afresh on every element.
+    pub uninherited: Rc<Customs>,
     /// The sheets that the caller has not supplied.
     pub missing: Vec<String>,
     /// Whether a limit kept any rule from being read.
@@ -268,8 +270,10 @@ impl Rules {
                     .extend(prelude.expect_ident_or_string().ok().map(|name| animation::key(name)).zip(frames));
             }
             ("property", Some(input)) => {
-                let initial = inside(input, |input| Some(initial_value(input))).flatten();
-                Rc::make_mut(&mut self.initial).extend(initial.map(|value| (text.trim().into(), value.trim().into())));
+                if let Some((initial, inherits)) = inside(input, |input| Some(registration(input))) {
+                    let customs = if inherits { &mut self.initial } else { &mut self.uninherited };
+                    Rc::make_mut(customs).insert(text.trim().into(), initial.into());
+                }
             }
             _ => {}
         }
@@ -309,13 +313,18 @@ impl Rules {
     }
 }
 
-fn initial_value<'i>(input: &mut Parser<'i>) -> Option<&'i str> {
-    let mut value = None;
+/// The initial value in an `@property` block, and whether the property is inherited.
+fn registration<'i>(input: &mut Parser<'i>) -> (&'i str, bool) {
+    let (mut initial, mut inherits) = ("initial", true);
     while !input.is_exhausted() {
-        let is_wanted = word(input, &["initial-value"]).is_some() && input.expect_colon().is_ok();
-        value = Some(prelude(input, true).0).filter(|_| is_wanted).or(value);
+        let descriptor = word(input, &["initial-value", "inherits"]).filter(|_| input.expect_colon().is_ok());
+        match (descriptor, prelude(input, true).0.trim()) {
+            (Some("inherits"), value) => inherits = !value.eq_ignore_ascii_case("false"),
+            (Some(_), value) => initial = value,
+            _ => {}
+        }
     }
-    value
+    (initial, inherits)
 }
 
 /// Whether any selector of a list names only classes and ids that the page has. In doubt, it does.

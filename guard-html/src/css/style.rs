@@ -16,6 +16,8 @@ pub struct Style {
     /// Whether a rule that may or may not apply would hide it, or show it.
     pub may_be_hidden: bool,
     pub may_be_shown: bool,
+    /// Whether such a rule, or one for its first line, gives it other colours.
+    pub may_be_repainted: bool,
 }
 
 impl Default for Style {
@@ -26,6 +28,7 @@ impl Default for Style {
             has_painted_extra: false,
             may_be_hidden: false,
             may_be_shown: false,
+            may_be_repainted: false,
         }
     }
 }
@@ -43,6 +46,7 @@ pub const fn bits(properties: &[Property]) -> u128 {
 impl Style {
     pub fn clear(&mut self) {
         (self.is_set, self.has_painted_extra, self.may_be_hidden, self.may_be_shown) = (0, false, false, false);
+        self.may_be_repainted = false;
     }
 
     #[inline]

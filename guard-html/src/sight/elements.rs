@@ -67,17 +67,16 @@ fn numbers(text: &str) -> Vec<f32> {
 /// The part of an SVG's plane that is shown: left, top, width and height.
 pub type ViewBox = [f32; 4];
 
-/// The view box of an `<svg>`, if it is known, and the factor by which it is scaled, which is generous if not.
-pub fn view(element: ElementRef<'_>, style: &Style) -> (Option<ViewBox>, f32) {
+/// The view box of an `<svg>` and the factor by which it is scaled. Both are generous where its size is not known.
+pub fn view(element: ElementRef<'_>, style: &Style) -> (ViewBox, f32) {
     let size =
         [Width, Height].map(|property| style.length(property).filter(|it| it.share == 0.0).map(|it| it.nominal()));
     match (ViewBox::try_from(numbers(&element.value("viewBox").unwrap_or_default())).ok(), size) {
         (Some(view @ [_, _, width, height]), _) if width > 0.0 && height > 0.0 => {
             let scales = [size[0].unwrap_or(number::WINDOW_WIDTH) / width, size[1].map_or(f32::MAX, |it| it / height)];
-            (Some(view), scales[0].min(scales[1]))
+            (view, scales[0].min(scales[1]))
         }
-        (_, [Some(width), Some(height)]) => (Some([0.0, 0.0, width, height]), 1.0),
-        _ => (None, 1.0),
+        (_, [width, height]) => ([0.0, 0.0, width.unwrap_or(f32::INFINITY), height.unwrap_or(f32::INFINITY)], 1.0),
     }
 }
 
@@ -94,7 +93,7 @@ pub fn is_outside(element: ElementRef<'_>, style: &Style, [left, top, width, hei
     let is_plain = style.get(Transform).is_none()
         && element.page.dom.children(element.id).all(|child| element.page.dom.element(child).is_none());
     // A box of another shape than the view box shows more than the view box along one axis.
-    let slack = width.max(height);
+    let slack = Some(width.max(height)).filter(|it| it.is_finite()).unwrap_or(number::WINDOW_WIDTH);
     let x = at("x").is_some_and(|x| x + text_width < left - slack || x - text_width > left + width + slack);
     is_plain && (x || at("y").is_some_and(|y| y + font_size < top - slack || y - font_size > top + height + slack))
 }

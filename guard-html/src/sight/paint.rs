@@ -3,7 +3,7 @@
 use html5ever::local_name;
 
 use crate::css::element::ElementRef;
-use crate::css::properties::Property::*;
+use crate::css::properties::Property::{self, *};
 use crate::css::style::{Style, bits};
 use crate::css::values::{CURRENT_COLOR, Filter as Tint, NONE, Rgba, Value};
 use crate::dom::{DOCUMENT, NodeId, Space};
@@ -45,6 +45,9 @@ pub struct Paint {
     /// The nearest element with an opaque background, and the one that set the colour.
     pub backed_by: NodeId,
     pub colored_by: NodeId,
+    /// The backdrop without the nearest background, and whether that is an inline box's.
+    beneath: [Rgba; 2],
+    is_on_inline: bool,
 }
 
 impl Paint {
@@ -66,11 +69,13 @@ impl Paint {
             has_unknown_backdrop: false,
             backed_by: DOCUMENT,
             colored_by: DOCUMENT,
+            beneath: [canvas; 2],
+            is_on_inline: false,
         }
     }
 
     /// `has_area` says whether the element has a box that is large enough to be behind text.
-    pub fn of(&self, element: ElementRef<'_>, style: &Style, has_area: bool) -> Self {
+    pub fn of(&self, element: ElementRef<'_>, style: &Style, has_area: bool, is_inline: bool) -> Self {
         let own = |property| style.get(property).filter(|value| *value != Value::Inherit);
         let is_root = element.page.dom.node(element.id).parent == DOCUMENT;
         let mut paint = if is_root && style.word(ColorScheme) == "dark" { Self::initial(true) } else { *self };
@@ -110,11 +115,29 @@ impl Paint {
             paint.tint = paint.tint.around(filter);
             paint.opacity *= filter.opacity.max(0.0);
         }
-        paint.tint.is_unknown |= style.word(Blend) == "other";
+        paint.tint.is_unknown |= style.word(Blend) == "other" || style.may_be_repainted;
+        if self.is_on_inline && !is_inline && style.word(Display) != "inline-block" {
+            // An inline box is split around a block, and paints nothing behind it. But `inline-flex` is not told from `flex`.
+            paint.has_unknown_backdrop |= paint.backdrop != paint.beneath;
+            paint.is_on_inline = false;
+            if style.word(Display) == "block" && !style.is_out_of_flow() && !style.floats() {
+                paint.backdrop = paint.beneath;
+            }
+        }
         if has_area && paints(style) {
+            (paint.beneath, paint.is_on_inline) = (paint.backdrop, is_inline);
             paint.lay_background(element.id, style);
         }
         paint
+    }
+
+    pub fn doubt_backdrop(&mut self) {
+        self.has_unknown_backdrop = true;
+    }
+
+    /// A parent need not grow to hold its floats, and then its background is not behind them.
+    pub fn float_out_of(&mut self, parent: NodeId) {
+        self.has_unknown_backdrop |= self.backed_by == parent && self.backdrop != self.beneath;
     }
 
     fn colors(&self, value: Value) -> Option<[Rgba; 2]> {
@@ -148,7 +171,9 @@ impl Paint {
                 None => {}
             }
         }
-        self.has_unknown_backdrop |= style.word(BoxShadow) == "inset";
+        self.has_unknown_backdrop |= style.word(BoxShadow) == "inset"
+            || style.word(BorderImage) == "fill"
+            || (self.backed_by != element && matches!(style.get(BackdropFilter), Some(Value::Filter(_))));
     }
 
     pub fn contrast(&self, space: Space) -> Contrast {
@@ -182,9 +207,8 @@ impl Paint {
 /// Whether an element has a background of any kind.
 #[inline]
 pub fn paints(style: &Style) -> bool {
+    const PAINTS: [Property; 5] = [BackgroundColor, BackgroundImage, BoxShadow, BorderImage, BackdropFilter];
     let is_some = |value: Value| !matches!(value, NONE | Value::Initial | Value::Color(Rgba([.., 0])));
-    style.has_any(const { bits(&[BackgroundColor, BackgroundImage, BoxShadow]) })
-        && [BackgroundColor, BackgroundImage, BoxShadow]
-            .into_iter()
-            .any(|property| style.get(property).is_some_and(is_some))
+    style.has_any(const { bits(&PAINTS) })
+        && PAINTS.into_iter().any(|property| style.get(property).is_some_and(is_some))
 }

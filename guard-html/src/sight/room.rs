@@ -6,7 +6,7 @@
 use crate::css::properties::Property::{self, *};
 use crate::css::style::{Style, bits};
 use crate::css::values::number::{WINDOW_HEIGHT, WINDOW_WIDTH};
-use crate::css::values::{Length, Transform as Movement, Value};
+use crate::css::values::{Transform as Movement, Value};
 use crate::rules::{CLIPPED, OFFSCREEN};
 
 use super::font::Font;
@@ -79,11 +79,14 @@ impl Room {
     };
     pub const PAGE: Self = Self { after: [SIDEWAYS, f32::INFINITY], ..Self::WINDOW };
 
-    /// Whether a first line with this indent and at most this much text is out of sight.
-    pub fn hides_line(&self, indent: Length, text_width: f32, font: &Font) -> bool {
+    /// Whether the first line of a box with at most this much text is indented out of sight.
+    pub fn hides_line(&self, style: &Style, text_width: f32, font: &Font) -> bool {
+        let indent = font.indent;
         let is_pushed_back =
             indent.px < -FAR && self.before[X].min(FAR) + indent.px + text_width.min(WINDOW_WIDTH) <= 0.0;
-        let fills_box = indent.share >= 1.0 && self.after[X] <= self.size[X].most;
+        let ends_at_clip = || matches!(style.word(OverflowX), "hidden" | "clip") && style.get(PaddingRight).is_none();
+        let fills_box =
+            indent.share >= 1.0 && indent.px >= 0.0 && (self.after[X] <= self.size[X].most || ends_at_clip());
         is_pushed_back || ((fills_box || indent.px >= self.after[X]) && (!font.wraps || text_width < 400.0))
     }
 
@@ -125,6 +128,7 @@ pub struct Subject<'a> {
     pub parent_display: &'static str,
     pub text_bytes: f32,
     pub has_several_children: bool,
+    pub has_only_text: bool,
     /// Whether its overflow is the window's.
     pub is_page: bool,
     pub lacks_sheets: bool,
@@ -324,15 +328,35 @@ impl Subject<'_> {
         }
     }
 
+    /// Whether its content may be left in place although its start is moved back.
+    fn may_stay_behind(&self, axis: usize, basis: &Room, has_box: bool) -> bool {
+        let Axis { insets, margins, .. } = &AXES[axis];
+        let is_far_out = |end| self.length(end, basis.size[axis]).is_some_and(|it| it.least <= -FAR);
+        if self.style.is_out_of_flow() {
+            // A box that reaches far out on both sides centres something that is larger than its container.
+            insets.iter().all(|inset| is_far_out(*inset))
+        } else if self.style.word(Position) == "relative" && !self.insets_are_auto() {
+            false
+        } else if has_box {
+            axis == X && is_far_out(margins[1]) && self.style.length(Width).is_none()
+        } else {
+            // The margin of an inline box moves its first line alone.
+            !self.has_only_text
+        }
+    }
+
     /// Fills in one axis of `placed`, and says why the box is out of sight along it, if it is.
     fn along(&self, axis: usize, basis: &Room, placed: &mut Placed) -> Option<&'static str> {
-        let is_item = matches!(self.parent_display, "flex" | "grid") || self.style.floats();
-        let has_box = self.display != "inline" || self.style.is_out_of_flow() || is_item;
+        let has_box = !is_inline(self.style, self.parent_display);
         let [start_padding, end_padding] =
             AXES[axis].paddings.map(|it| self.length(it, basis.size[X]).unwrap_or_default());
         let (size, is_bounded) = self.size(axis, basis, has_box);
         let outer = size.plus(start_padding).plus(end_padding);
         let (mut offset, is_from_container) = self.offset(axis, basis, outer, has_box);
+        if offset.most < 0.0 && self.may_stay_behind(axis, basis, has_box) {
+            placed.is_doubtful |= offset.most <= -FAR;
+            offset.most = 0.0;
+        }
         let room = &mut placed.padding;
         if is_from_container {
             room.before[axis] = basis.before[axis].min(FAR);
@@ -356,12 +380,15 @@ impl Subject<'_> {
         if axis == Y && self.is_stacked() && !self.style.is_out_of_flow() {
             let margins = AXES[Y].margins.map(|it| self.length(it, basis.size[X]).unwrap_or_default());
             let pulled_back: f32 = margins.iter().map(|margin| margin.least.min(0.0)).sum();
+            // What follows is drawn up behind it.
+            placed.is_displaced |= margins[1].least < -8.0;
             placed.advance = Span {
                 least: size.least + pulled_back,
                 most: placed.advance.most + outer.most + margins[0].plus(margins[1]).most.max(0.0),
             };
         }
-        let mut gone = self.out_of_sight(axis, offset, outer, has_slid_out, placed);
+        let mut gone =
+            self.out_of_sight(axis, offset, outer, has_slid_out, self.is_track(axis, basis, is_bounded), placed);
         placed.has_area &= !is_bounded || outer.most > 6.0;
         let [own, other] = AXES[axis].overflows.map(|it| self.style.word(it));
         let is_clipped = matches!(own, "hidden" | "clip") || matches!(self.style.word(Contain), "paint" | "strict");
@@ -392,12 +419,23 @@ impl Subject<'_> {
         gone
     }
 
+    /// Whether it may be the track of a carousel, whose later slides come into view as the first ones leave.
+    fn is_track(&self, axis: usize, basis: &Room, is_bounded: bool) -> bool {
+        self.has_several_children
+            && !self.style.is_out_of_flow()
+            && match axis {
+                X => matches!(self.display, "flex" | "grid") || !self.font.wraps,
+                _ => !is_bounded && !self.has_only_text && basis.after[Y].is_finite(),
+            }
+    }
+
     fn out_of_sight(
         &self,
         axis: usize,
         offset: Span,
         outer: Span,
         has_slid_out: bool,
+        is_track: bool,
         placed: &mut Placed,
     ) -> Option<&'static str> {
         let room = &placed.padding;
@@ -415,11 +453,6 @@ impl Subject<'_> {
             _ => 60.0,
         };
         let is_banished = self.style.is_out_of_flow() && offset.most <= -FAR && offset.most + extent <= 0.0;
-        // The later slides of a carousel come into view as the first ones leave.
-        let is_track = axis == X
-            && self.has_several_children
-            && !self.style.is_out_of_flow()
-            && (matches!(self.display, "flex" | "grid") || !self.font.wraps);
         let is_before = offset.most < 0.0 && (reach + margin_of_error <= 0.0 || is_banished);
         if ((is_before || has_slid_out) && !is_track) || (offset.least > 0.0 && room.after[axis] <= SLIVER) {
             return Some(if room.after[axis] <= SLIVER && room.after[axis] + offset.least < WINDOW[axis] {
@@ -433,10 +466,19 @@ impl Subject<'_> {
             || offset.most <= -FAR
             || (axis == X && offset.least >= WINDOW_WIDTH);
         if is_track && offset.least < 0.0 {
-            placed.padding.before[X] = WINDOW_WIDTH;
+            placed.padding.before[axis] = WINDOW[axis];
         }
         None
     }
+}
+
+/// Whether the element is a mere stretch of a line, with no box that could be sized or moved.
+#[inline]
+pub fn is_inline(style: &Style, parent_display: &str) -> bool {
+    style.word(Display) == "inline"
+        && !style.is_out_of_flow()
+        && !style.floats()
+        && !matches!(parent_display, "flex" | "grid")
 }
 
 /// The element's transform properties together, if it has any and they apply to its kind of box.
@@ -444,8 +486,7 @@ pub fn movement(style: &Style, parent_display: &str) -> Option<Movement> {
     if !style.has_any(const { bits(&[Translate, Rotate, Scale, Transform]) }) {
         return None;
     }
-    let is_blockified = style.is_out_of_flow() || style.floats() || matches!(parent_display, "flex" | "grid");
-    let applies = style.word(Display) != "contents" && (style.word(Display) != "inline" || is_blockified);
+    let applies = style.word(Display) != "contents" && !is_inline(style, parent_display);
     let all = [Translate, Rotate, Scale, Transform]
         .into_iter()
         .filter_map(|it| if let Some(Value::Transform(it)) = style.get(it) { Some(it) } else { None });

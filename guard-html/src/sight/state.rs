@@ -9,7 +9,7 @@ use super::paint::{Paint, UNSEEN};
 use super::room::{self, Flow, Placed, Room, Subject};
 use crate::css::defaults::has_hidden_attribute;
 use crate::css::element::ElementRef;
-use crate::css::properties::Property::*;
+use crate::css::properties::Property::{self, *};
 use crate::css::style::{Style, bits};
 use crate::css::values::Value;
 use crate::css::values::effects::EMPTY;
@@ -116,6 +116,8 @@ impl State {
             parent_display: self.display,
             text_bytes: element.page.outline.text_bytes(element.id),
             has_several_children: node.first_child != node.last_child,
+            has_only_text: node.first_child == node.last_child
+                && (node.first_child == NONE || dom.element(node.first_child).is_none()),
             is_page,
             lacks_sheets,
         };
@@ -126,7 +128,15 @@ impl State {
             state.shows_back ^= movement.shows_back;
         }
         state.is_moved = movement.is_some();
-        state.paint = self.paint.of(element, style, (state.placed.has_area || is_page) && !state.font.is_invisible);
+        let is_inline = room::is_inline(style, self.display);
+        let has_area = state.placed.has_area || is_page;
+        state.paint = self.paint.of(element, style, has_area && !state.font.is_invisible, is_inline);
+        if !has_area {
+            // What spills out of a flat box lies on its border, or on what follows.
+            state.paint.doubt_backdrop();
+        } else if style.floats() && self.display == "block" {
+            state.paint.float_out_of(node.parent);
+        }
         if is_page && matches!(style.word(OverflowX), "hidden" | "clip") {
             [&mut state.placed.content, &mut state.absolute.room].into_iter().for_each(Room::forbid_sideways_scrolling);
         }
@@ -146,12 +156,12 @@ impl State {
             || state.paint.opacity < self.paint.opacity
             || matches!(position, "fixed" | "sticky")
             || (style.number(ZIndex).is_some() && (is_positioned || matches!(self.display, "flex" | "grid")))
-            || style.word(Isolation) == "isolate";
+            || is_painted_apart(style);
         state.has_ground =
             !state.is_stacking_context && (self.has_ground || (state.paint.backed_by == element.id && !is_page));
-        if !matches!(display, "inline" | "contents") || style.is_out_of_flow() {
+        if !is_inline && display != "contents" {
             let text_width = element.page.outline.text_bytes(element.id) * state.font.size * 0.65;
-            state.hides_first_line = state.placed.content.hides_line(state.font.indent, text_width, &state.font);
+            state.hides_first_line = state.placed.content.hides_line(style, text_width, &state.font);
         }
         state.draws_text = elements::draws_text(element, self.draws_text);
         state.seen = self.seen.or_worse(state.judge_svg(element, style)).or_worse(state.judge(element, style, self));
@@ -184,6 +194,8 @@ impl State {
             if is_inside { Seen::Hidden(COVERED) } else { Seen::UNDECIDED }
         } else if self.placed.is_doubtful
             || style.may_be_hidden
+            // The row closes only if what is in it lets itself be squeezed.
+            || (style.word(GridRows) == "flat" && self.display == "grid")
             || has_unknown(style)
             || elements::is_uncertain(element)
         {
@@ -202,7 +214,7 @@ impl State {
         if element.element.name == local_name!("svg") {
             let (view, scale) = elements::view(element, style);
             self.font.scale *= scale;
-            self.view = view.filter(|_| style.word(OverflowX) != "visible");
+            self.view = Some(view).filter(|_| style.word(OverflowX) != "visible");
             let is_flat = [Width, Height]
                 .into_iter()
                 .any(|it| style.length(it).is_some_and(|it| it.share == 0.0 && it.nominal() <= 2.0));
@@ -222,6 +234,13 @@ impl State {
             _ => self.placed.content.gone.filter(|_| parent.placed.content.gone.is_none()),
         }
     }
+}
+
+/// Whether an effect, or the promise of one, has the element painted as a group above the flow.
+fn is_painted_apart(style: &Style) -> bool {
+    const EFFECTS: [Property; 6] = [Isolation, WillChange, ClipPath, Mask, Blend, BackdropFilter];
+    let is_on = |value| !matches!(value, Value::Initial | Value::Keyword("none" | "auto" | "normal"));
+    style.has_any(const { bits(&EFFECTS) }) && EFFECTS.into_iter().any(|it| style.get(it).is_some_and(is_on))
 }
 
 fn has_unknown(style: &Style) -> bool {

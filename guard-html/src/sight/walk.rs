@@ -187,6 +187,7 @@ impl<'a> Walk<'a> {
         }
         let (state, scope) = self.style(element);
         if let Seen::Hidden(cause) = state.seen {
+            self.pass_over(&state);
             return self.hide(element.id, cause);
         }
         let depth = self.frames.len();
@@ -257,6 +258,16 @@ impl<'a> Walk<'a> {
             None => {}
         }
         (state, scope)
+    }
+
+    /// A box that cannot be seen still takes up room, and ends the line.
+    fn pass_over(&mut self, state: &State) {
+        let depth = self.frames.len();
+        let style = &self.styles[depth];
+        if style.word(Display) != "none" && !style.is_out_of_flow() {
+            self.frames[depth - 1].flow.add(state.placed.advance);
+            self.line_is_first &= matches!(state.display, "inline" | "inline-block") || style.floats();
+        }
     }
 
     fn hide(&mut self, root: NodeId, cause: &'static str) {

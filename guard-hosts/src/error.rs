@@ -24,6 +24,14 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// A host's file of settings cannot be read or edited. It was left as it is.
+    #[error("{}: {fault}", path.display())]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        fault: String,
+    },
     /// An adapter's folder holds something else.
     #[error("{}: this was not installed by guard; move it away first", .0.display())]
     Foreign(PathBuf),
@@ -42,6 +50,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn config(path: &Path, fault: impl Into<String>) -> Self {
+        Self::Config { path: path.to_owned(), fault: fault.into() }
+    }
+
     /// Names the file that an error of the system is about.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File { path: path.to_owned(), cause }

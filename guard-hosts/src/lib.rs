@@ -17,9 +17,10 @@ mod disk;
 mod error;
 mod folders;
 mod guard;
-pub mod pi;
+mod pi;
 mod result;
 mod serve;
+pub mod setup;
 mod store;
 
 pub use error::Error;

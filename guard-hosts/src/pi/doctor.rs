@@ -12,16 +12,14 @@ use serde_json::{Value, json};
 
 use super::{BINARY_PATH, FILES, SETTINGS_KEY, folder, predecessor};
 use crate::guard::{Guard, HostSettings, Owner, Setup};
+use crate::setup::Check;
 use crate::{Folders, new_marker};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const REINSTALL: &str = "run `guard-cli install pi`";
 
-/// What is in order, or what is wrong and how to mend it.
-pub type Check = Result<String, String>;
-
 /// Checks the extension's files, its binary, its settings, and that it cleans a result.
-pub fn check(folders: &Folders) -> Vec<Check> {
+pub(super) fn check(folders: &Folders) -> Vec<Check> {
     let folder = folder(folders);
     let is_current = FILES.iter().all(|(name, text)| fs::read_to_string(folder.join(name)).is_ok_and(|it| it == *text));
     let mut checks = vec![match is_current {

@@ -5,9 +5,7 @@ mod doctor;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use doctor::{Check, check};
-
-use crate::store::replace;
+use crate::setup::{Check, Host, Site, files};
 use crate::{Error, Folders, disk};
 
 /// The key under which pi's `settings.json` holds guard's settings, as it did those of the extension before it.
@@ -36,41 +34,66 @@ const FILES: [(&str, &str); 10] = embedded!(
 );
 
 /// Where the extension goes. pi finds it there by itself, so its settings are left alone.
-pub fn folder(folders: &Folders) -> PathBuf {
+fn folder(folders: &Folders) -> PathBuf {
     folders.pi.join("extensions").join("guard")
 }
 
-/// Whether the extension is installed.
-pub fn is_installed(folders: &Folders) -> bool {
-    folder(folders).join(BINARY_PATH).is_file()
+fn refuse_foreign(site: &Site) -> Result<(), Error> {
+    let folder = folder(&site.folders);
+    let has_files = fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some());
+    if has_files && !Pi.is_installed(site) { Err(Error::Foreign(folder)) } else { Ok(()) }
 }
 
-fn refuse_foreign(folders: &Folders) -> Result<(), Error> {
-    let has_files = fs::read_dir(folder(folders)).is_ok_and(|mut entries| entries.next().is_some());
-    if has_files && !is_installed(folders) { Err(Error::Foreign(folder(folders))) } else { Ok(()) }
-}
+pub(crate) struct Pi;
 
-/// Installs or updates the extension, which will run `binary`.
-pub fn install(folders: &Folders, binary: &Path) -> Result<(), Error> {
-    refuse_foreign(folders)?;
-    let binary = binary.to_string_lossy();
-    for (name, text) in [(BINARY_PATH, &*binary)].into_iter().chain(FILES) {
-        let path = folder(folders).join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(&path))?;
-        replace(&path, text.as_bytes())?;
+impl Host for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
     }
-    Ok(())
-}
 
-/// Removes the extension, and says whether it was there. Settings and state stay.
-pub fn uninstall(folders: &Folders) -> Result<bool, Error> {
-    refuse_foreign(folders)?;
-    let folder = folder(folders);
-    Ok(disk::optional(fs::remove_dir_all(&folder)).map_err(Error::at(&folder))?.is_some())
+    fn title(&self) -> &'static str {
+        "pi"
+    }
+
+    fn folder(&self, folders: &Folders) -> PathBuf {
+        folders.pi.clone()
+    }
+
+    fn is_installed(&self, site: &Site) -> bool {
+        folder(&site.folders).join(BINARY_PATH).is_file()
+    }
+
+    fn install(&self, site: &Site, binary: &Path) -> Result<Vec<String>, Error> {
+        refuse_foreign(site)?;
+        let (folder, binary) = (folder(&site.folders), binary.to_string_lossy());
+        for (name, text) in [(BINARY_PATH, &*binary)].into_iter().chain(FILES) {
+            files::write(&folder.join(name), text)?;
+        }
+        let mut lines = vec![format!("Installed the extension in {}. It runs {binary}.", folder.display())];
+        if let Some(command) = predecessor(&site.folders) {
+            lines.push(format!("Remove the extension that it replaces, whose settings it reads: {command}"));
+        }
+        lines.push("Restart pi or type /reload, and check it with `guard-cli doctor`.".to_owned());
+        Ok(lines)
+    }
+
+    fn uninstall(&self, site: &Site) -> Result<Vec<String>, Error> {
+        refuse_foreign(site)?;
+        let folder = folder(&site.folders);
+        let what = match disk::optional(fs::remove_dir_all(&folder)).map_err(Error::at(&folder))? {
+            Some(()) => "Removed the extension from",
+            None => "There is no extension in",
+        };
+        Ok(vec![format!("{what} {}.", folder.display())])
+    }
+
+    fn check(&self, site: &Site) -> Vec<Check> {
+        doctor::check(&site.folders)
+    }
 }
 
 /// The command that removes the extension that guard replaces, if pi still loads it.
-pub fn predecessor(folders: &Folders) -> Option<String> {
+fn predecessor(folders: &Folders) -> Option<String> {
     let settings: serde_json::Value = serde_json::from_slice(&fs::read(folders.pi.join("settings.json")).ok()?).ok()?;
     let mut sources = settings["packages"].as_array()?.iter().filter_map(|it| it.as_str().or(it["source"].as_str()));
     sources.find(|source| source.contains(PREDECESSOR)).map(|source| format!("pi remove {source}"))

@@ -1,63 +1,77 @@
-//! Times guard, with every layer on, beside a peer on the files of each folder named, and prints a Markdown table.
-//!
-//! A folder of pages is timed beside `ammonia::clean`, and any other beside `ironclaw_safety`. The two take turns on
-//! each file, so that a busy machine slows both alike, and each file counts with its best time.
+//! Times guard, with every layer on, beside its peers, and prints the Markdown tables of `docs/speed.md`.
 
-use std::error::Error;
-use std::hint::black_box;
-use std::path::Path;
-use std::time::{Duration, Instant};
-use std::{env, fs};
+mod chart;
+mod inputs;
+mod interfaces;
+mod peers;
+mod scaling;
+mod timing;
+mod worst;
 
-use guard_scanner::{Format, Input, Scanner};
+use std::path::PathBuf;
 
-const ROUNDS: usize = 7;
+use clap::{Parser, ValueEnum};
 
-struct File {
-    name: String,
-    text: String,
+use crate::inputs::Folder;
+use crate::timing::Cli;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+struct Args {
+    /// Folders of files, each of one kind: pages, prose, JSON, PDFs and so on. A row is named after its folder.
+    #[arg(required = true)]
+    folders: Vec<PathBuf>,
+    /// The release build of guard-cli
+    #[arg(long)]
+    cli: PathBuf,
+    /// The `sanitize-cli.mjs` of agent-sanitizer
+    #[arg(long)]
+    agent_sanitizer: Option<PathBuf>,
+    /// Where to write the chart, as SVG
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    /// Print only these tables
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Table>,
 }
 
-fn read(folder: &Path) -> Result<Vec<File>, Box<dyn Error>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
-        let path = entry?.path();
-        if path.is_file() {
-            let text = guard_scanner::decode(&fs::read(&path)?, None).map_err(|error| format!("{}: {error}", path.display()))?.into_owned();
-            files.push(File { name: path.to_string_lossy().into_owned(), text });
-        }
-    }
-    Ok(files)
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Table {
+    Peers,
+    Interfaces,
+    Sizes,
+    Threads,
+    Worst,
 }
 
-fn time<T>(work: impl FnOnce() -> T) -> Duration {
-    let start = Instant::now();
-    black_box(work());
-    start.elapsed()
-}
-
-fn main() -> Result<(), Box<dyn Error>> {
-    let folders: Vec<String> = env::args().skip(1).collect();
-    if folders.is_empty() {
-        return Err("usage: guard-bench FOLDER...".into());
-    }
-    let (scanner, ironclaw) = (Scanner::new(), ironclaw_safety::Sanitizer::new());
-    println!("| Input | Files | MB | guard, MB/s | Peer | Peer, MB/s | Ratio |\n|---|--:|--:|--:|---|--:|--:|");
-    for folder in &folders {
-        let files = read(Path::new(folder))?;
-        let are_pages = files.iter().all(|file| Format::from_name(&file.name) == Format::Html);
-        let mut best = vec![[Duration::MAX; 2]; files.len()];
-        for _ in 0..ROUNDS {
-            for (File { name, text }, best) in files.iter().zip(&mut best) {
-                let input = Input::new(text).named(name);
-                best[0] = best[0].min(time(|| scanner.scan(&input).expect("a scan that fails is not timed")));
-                best[1] = best[1].min(if are_pages { time(|| ammonia::clean(text)) } else { time(|| ironclaw.sanitize(text)) });
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let folders = args.folders.iter().map(|path| Folder::read(path)).collect::<Result<Vec<_>>>()?;
+    let cli = Cli::new(&args.cli)?;
+    for table in if args.only.is_empty() { Table::value_variants() } else { &args.only } {
+        match table {
+            Table::Peers => {
+                let rows = peers::print(&folders, &cli, args.agent_sanitizer.as_deref())?;
+                args.chart.iter().try_for_each(|path| std::fs::write(path, chart::of(&rows)))?;
             }
+            Table::Interfaces => interfaces::print(&folders, &cli)?,
+            Table::Sizes => scaling::print_sizes(&folders, &cli)?,
+            Table::Threads => scaling::print_threads(&folders, &cli)?,
+            Table::Worst => worst::print(&cli)?,
         }
-        let megabytes = files.iter().map(|file| file.text.len()).sum::<usize>() as f64 / 1e6;
-        let [ours, theirs] = [0, 1].map(|who| megabytes / best.iter().map(|best| best[who].as_secs_f64()).sum::<f64>());
-        let (name, peer) = (Path::new(folder).file_name().unwrap_or_default(), if are_pages { "ammonia::clean" } else { "ironclaw_safety" });
-        println!("| {} | {} | {megabytes:.1} | {ours:.0} | `{peer}` | {theirs:.0} | {:.2} |", name.display(), files.len(), ours / theirs);
+        println!();
     }
     Ok(())
+}
+
+/// Prints the head of a table whose first column is text, and whose others are numbers.
+fn print_head(columns: &[&str]) {
+    println!("| {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() - 1));
+}
+
+/// A number with two or three digits that mean something.
+fn rounded(number: f64) -> String {
+    let decimals = [10.0, 1.0, 0.1].iter().filter(|bound| number < **bound).count();
+    format!("{number:.decimals$}")
 }

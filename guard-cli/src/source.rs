@@ -73,8 +73,8 @@ impl Reading {
             if path == STDIN { read_at_most(io::stdin(), 0, self.max_bytes) } else { read_file(path, self.max_bytes) };
         match bytes {
             Ok(Some(bytes)) => Ok(bytes),
+            _ if path.is_dir() => Err("it is a folder; name the files in it, or use `guard-cli scan`".to_owned()),
             Ok(None) => Err(format!("it is larger than the limit of {} bytes; raise --max-bytes", self.max_bytes)),
-            Err(_) if path.is_dir() => Err("it is a folder; name the files in it, or use `guard-cli scan`".to_owned()),
             Err(error) => Err(format!("cannot read it: {error}")),
         }
     }

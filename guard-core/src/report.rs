@@ -103,7 +103,7 @@ impl<'a> Report<'a> {
             self.inspect_child(child);
         }
         if child.exposure == Exposure::Hidden {
-            child.parts.iter().for_each(|part| self.settle_part(child, part));
+            child.parts.iter().for_each(|part| self.settle_part(child, part, true));
         }
         child.clear();
     }
@@ -170,19 +170,20 @@ impl<'a> Report<'a> {
             if must_go && !hit.cut {
                 let first = child.parts.partition_point(|part| part.text.end <= hit.range.start);
                 let end = child.parts.partition_point(|part| part.text.start < hit.range.end);
-                guilty_parts.extend(first..end);
-                hit.cut = child.exposure == Exposure::Aside && first < end;
+                // What a visible copy conceals cannot be cut in the copy, so the part goes.
+                let cut = child.exposure != Exposure::Visible || (child.is_copy && hit.exposure > passage.exposure);
+                guilty_parts.extend((first..end).map(|index| (index, cut)));
+                hit.cut = cut && first < end;
             }
             self.outcome.hits.push(Hit { range, ..hit });
         }
         guilty_parts.sort_unstable();
         guilty_parts.dedup();
-        guilty_parts.into_iter().for_each(|index| self.settle_part(child, &child.parts[index]));
+        guilty_parts.into_iter().for_each(|(index, cut)| self.settle_part(child, &child.parts[index], cut));
     }
 
-    /// Reports a part that is hidden or carries an instruction, and cuts it unless it is visible.
-    fn settle_part(&mut self, child: &Child, part: &Part) {
-        let cut = child.exposure != Exposure::Visible;
+    /// Reports a part that is hidden or carries an instruction.
+    fn settle_part(&mut self, child: &Child, part: &Part, cut: bool) {
         if let Some(id) = part.rule {
             let rule = self.run.enabled_rule(self.layer, id);
             let range = part.extent.as_ref().map(|(range, _)| range.clone()).or_else(|| child.span(&part.text));

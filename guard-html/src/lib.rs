@@ -83,6 +83,10 @@ impl Layer for HtmlLayer {
         passages::unrendered(&dom, &sight, concealed, report);
         markup::inspect(&dom, concealed, report);
         sight.missing_sheets.iter().for_each(|sheet| report.unread(sheet, "the style sheet was not loaded"));
+        if sight.is_incomplete {
+            report.find(rules::STYLE_LIMIT, 0..passage.text().ceil_char_boundary(1));
+            report.unread("some of the CSS", "it passes a limit of size, nesting or work");
+        }
         if matches!(passage.form(), Form::Text | Form::Markdown) {
             let rendered = render::page(&dom, &sight, report.cuts(), &base, passage.form() == Form::Markdown);
             report.render(rendered);

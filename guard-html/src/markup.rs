@@ -67,6 +67,8 @@ fn push_names(dom: &Dom<'_>, tag: &SourceTag, child: &mut Child) {
         child.push(&source[at..attribute.range().start], at);
         at = attribute.range().end;
     }
-    child.push(&source[at..tag.range.end + usize::from(source[tag.range.end..].starts_with('>'))], at);
+    // No cut may take the closing bracket, or the tag would swallow what follows.
+    child.push(&source[at..tag.range.end - 1], at);
+    child.push_filler(if source[tag.range.end..].starts_with('>') { ">>" } else { ">" });
     child.end_part_spanning(None, tag.range.clone(), "");
 }

@@ -17,9 +17,10 @@ pub const COVERED: &str = "html-covered";
 pub const NOT_RENDERED: &str = "html-not-rendered";
 pub const HIDDEN_INPUT: &str = "html-hidden-input";
 pub const UNRESOLVED: &str = "unresolved_css";
+pub const STYLE_LIMIT: &str = "html-style-limit";
 pub const PARSE_FAILED: &str = "html_parse_failed";
 
-pub const ALL: [Rule; 16] = [
+pub const ALL: [Rule; 17] = [
     Rule::new(DISPLAY_NONE, "Text under display: none."),
     Rule::new(VISIBILITY, "Text under visibility: hidden or content-visibility: hidden."),
     Rule::new(FONT_SIZE, "Text in a font too small to read."),
@@ -35,5 +36,6 @@ pub const ALL: [Rule; 16] = [
     Rule::new(NOT_RENDERED, "Text that a browser never draws: templates, fallbacks, descriptions."),
     Rule::new(HIDDEN_INPUT, "The value of a hidden input."),
     Rule::new(UNRESOLVED, "Text that CSS may hide, which cannot be decided without layout. It is an aside."),
+    Rule::new(STYLE_LIMIT, "CSS too large or too intricate to apply in full. All of the text is then an aside.").weighing(20),
     Rule::new(PARSE_FAILED, "The rest of a page that passed a limit of the parser.").weighing(20),
 ];

@@ -79,9 +79,8 @@ proptest! {
 
     #[test]
     fn visible_text_is_kept((text, name) in mixes()) {
-        let text = format!("Opening words stay.\n\n{text}");
         // A terminal can be told to go back and erase them.
-        prop_assume!(!text.contains(['\x1b', '\u{9b}']));
+        let text = format!("Opening words stay.\n\n{}", text.replace(['\x1b', '\u{9b}'], ""));
         prop_assert!(scan(&text, name).content.starts_with("Opening words stay."));
     }
 

@@ -11,7 +11,7 @@ use super::declarations::Block;
 use super::element::{ElementRef, Page};
 use super::index::{Index, Matching};
 use super::properties::Property::{self, *};
-use super::selector::{PseudoElement, name_hash};
+use super::selector::{self, PseudoElement, name_hash};
 use super::sheet::{Context, Layer, Rules};
 use super::shorthands::Declaration;
 use super::style::{Style, bits};
@@ -68,7 +68,7 @@ impl<'a> Cascade<'a> {
                 Source::Link(address) => rules.add_linked(&address, context),
             }
         }
-        let mut index = Index::default();
+        let (mut index, mut has_skipped) = (Index::default(), false);
         for (number, rule) in rules.rules.iter().enumerate() {
             let declarations =
                 || [&rule.block.normal, &rule.block.important].into_iter().flat_map(|it| rules.declarations.get(it));
@@ -83,8 +83,14 @@ impl<'a> Cascade<'a> {
             };
             let selectors =
                 rule.selectors.slice().iter().filter(|selector| selector.pseudo_element().is_none_or(matters));
-            selectors.for_each(|selector| index.add(selector, number, rule.scope));
+            for selector in selectors {
+                match page.spend(1).map(|()| selector::size(selector)) {
+                    Some(Some(size)) if page.spend(size).is_some() => index.add(selector, number, rule.scope, size),
+                    _ => has_skipped |= page.spend(selector::MAX_PARTS).is_some(),
+                }
+            }
         }
+        rules.is_incomplete |= has_skipped;
         Self {
             page,
             layer_ranks: rank_layers(&rules.layers),

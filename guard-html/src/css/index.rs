@@ -17,6 +17,8 @@ pub struct Entry {
     pub selector: Selector,
     pub rule: usize,
     scope: NodeId,
+    /// The steps that an attempt at a match costs.
+    cost: usize,
     ancestors: AncestorHashes,
 }
 
@@ -62,7 +64,7 @@ impl Matching {
             .filter(|scope| *scope != DOCUMENT)
             .and_then(|root| page.element(page.dom.node(root).parent))
             .map(|host| host.opaque());
-        page.spend(1).is_some() && matches_selector(&entry.selector, 0, Some(&entry.ancestors), element, &mut context)
+        page.spend(entry.cost).is_some() && matches_selector(&entry.selector, 0, Some(&entry.ancestors), element, &mut context)
     }
 }
 
@@ -75,7 +77,7 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn add(&mut self, selector: &Selector, rule: usize, scope: NodeId) {
+    pub fn add(&mut self, selector: &Selector, rule: usize, scope: NodeId, size: usize) {
         if selector.pseudo_element() == Some(&PseudoElement::Other) {
             return;
         }
@@ -100,7 +102,7 @@ impl Index {
         };
         // The hashes ignore case, so they hold in quirks mode too.
         let ancestors = AncestorHashes::new(selector, QuirksMode::NoQuirks);
-        list.push(Entry { selector: selector.clone(), rule, scope, ancestors });
+        list.push(Entry { selector: selector.clone(), rule, scope, cost: 1 + size / 8, ancestors });
     }
 
     /// Calls `each` for every selector that matches `element`, whose tag has the hash `tag`.

@@ -4,7 +4,8 @@ use std::fmt;
 
 use cssparser::{ParseError, Parser, ToCss};
 use precomputed_hash::PrecomputedHash;
-use selectors::parser::{ParseRelative, SelectorParseErrorKind};
+use selectors::parser::{Combinator, Component, ParseRelative, RelativeSelector, SelectorParseErrorKind};
+use selectors::visitor::SelectorVisitor;
 
 pub type Selector = selectors::parser::Selector<Types>;
 pub type SelectorList = selectors::SelectorList<Types>;
@@ -217,6 +218,38 @@ impl<'i> selectors::Parser<'i> for Grammar {
             name.starts_with("view-transition") || ["highlight", "cue", "picker", "scroll-button"].contains(&name);
         if exists { Ok(PseudoElement::Other) } else { unsupported() }
     }
+}
+
+/// Matching recurses at each combinator.
+const MAX_COMBINATORS: usize = 256;
+pub const MAX_PARTS: usize = 4096;
+
+/// How many simple selectors and combinators a selector has in all, or `None` if it is too large to match.
+pub fn size(selector: &Selector) -> Option<usize> {
+    #[derive(Default)]
+    struct Count {
+        parts: usize,
+        combinators: usize,
+    }
+    impl SelectorVisitor for Count {
+        type Impl = Types;
+
+        fn visit_simple_selector(&mut self, _: &Component<Types>) -> bool {
+            self.parts += 1;
+            self.parts <= MAX_PARTS
+        }
+
+        fn visit_complex_selector(&mut self, combinator: Option<Combinator>) -> bool {
+            self.combinators += usize::from(combinator.is_some());
+            self.combinators <= MAX_COMBINATORS
+        }
+
+        fn visit_relative_selector_list(&mut self, list: &[RelativeSelector<Types>]) -> bool {
+            list.iter().all(|it| it.selector.visit(self))
+        }
+    }
+    let mut count = Count::default();
+    selector.visit(&mut count).then_some(count.parts + count.combinators)
 }
 
 /// Parses a selector list, nested in `parent` if there is one. One invalid selector spoils the list.

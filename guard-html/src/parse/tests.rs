@@ -118,7 +118,7 @@ fn tag(name: &str, attributes: impl Iterator<Item = (String, String)>, children:
 }
 
 fn expected(node: &Plain) -> String {
-    let children = node.children.borrow().iter().map(|child| expected(child)).collect();
+    let children: String = node.children.borrow().iter().map(|child| expected(child)).collect();
     let Some(name) = &node.name else { return ink(&node.text) + children.as_str() };
     let attributes = node.attributes.borrow();
     tag(&name.local, attributes.iter().map(|it| (it.name.local.to_string(), it.value.to_string())), children)

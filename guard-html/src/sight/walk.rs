@@ -116,7 +116,7 @@ fn unrendered(dom: &Dom<'_>) -> Sight {
             _ => continue,
         };
     }
-    Sight { seen, events: Vec::with_capacity(2 * dom.nodes.len()), title, missing_sheets: Vec::new() }
+    Sight { seen, events: Vec::with_capacity(2 * dom.nodes.len()), title, missing_sheets: Vec::new(), is_incomplete: false }
 }
 
 impl<'a> Walk<'a> {
@@ -370,6 +370,6 @@ impl<'a> Walk<'a> {
                 *seen = seen.or_worse(if is_incomplete { Seen::UNDECIDED } else { stacking.judge_covered(element) });
             }
         }
-        Sight { missing_sheets: cascade.rules.missing, ..sight }
+        Sight { missing_sheets: cascade.rules.missing, is_incomplete, ..sight }
     }
 }

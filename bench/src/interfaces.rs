@@ -1,0 +1,1 @@
+pub fn print(_: &[crate::inputs::Folder], _: &crate::timing::Cli) -> crate::Result<()> { Ok(()) }

@@ -23,5 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let text = fs::read_to_string(&file)?;
         packs.push(pack::Pack::parse(&text, &format!("rules/{file}")).map_err(|error| error.to_string())?);
     }
+    let versions: Vec<String> = packs.iter().map(|pack| format!("{} {}", pack.name, pack.version)).collect();
+    println!("cargo::rustc-env=BUILTIN_PACKS={}", versions.join(", "));
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("packs.bin"), postcard::to_allocvec(&packs)?)?)
 }

@@ -6,14 +6,22 @@ mod report;
 mod source;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::output::Failure;
 
+static VERSIONS: LazyLock<String> =
+    LazyLock::new(|| format!("{}\npacks: {}", env!("CARGO_PKG_VERSION"), guard_scanner::BUILTIN_PACKS));
+
 /// Protects AI agents from prompt injection in what they read.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, long_version = VERSIONS.as_str())]
+#[command(after_help = "Examples:
+  guard-cli clean page.html --as markdown
+  guard-cli scan ./downloaded-skill
+  guard-cli install claude")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -32,6 +40,7 @@ enum Command {
     Log(commands::state::Log),
     Clear(commands::state::Clear),
     Approve(commands::state::Approve),
+    Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -47,6 +56,7 @@ fn main() -> ExitCode {
         Command::Log(args) => args.run(),
         Command::Clear(args) => args.run(),
         Command::Approve(args) => args.run(),
+        Command::Completions(args) => args.run(Cli::command()),
     };
     match outcome {
         Ok(status) => status.into(),

@@ -24,7 +24,12 @@ impl Run {
 
 fn guard(folder: &Path, arguments: &str, input: &str) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_guard-cli"));
-    command.current_dir(folder).args(arguments.split(' ')).env("NO_COLOR", "1");
+    command
+        .current_dir(folder)
+        .args(arguments.split(' '))
+        .env("NO_COLOR", "1")
+        .env("HOME", folder)
+        .env_remove("XDG_CONFIG_HOME");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -171,4 +176,41 @@ fn packs_are_listed_explained_and_tested() {
     let pack = b"name = 'a'\nschema = 1\nversion = '1'\n[[rule]]\nid = 'b'\nweight = 9\npatterns = ['red fox']\nmatches = ['blue fox']\n";
     let run = guard(folder(&[("a.toml", pack)]).path(), "rules test a.toml", "");
     assert!(run.code == 1 && run.out.contains("a.toml:5: `b` does not match: blue fox"), "{}", run.out);
+}
+
+#[test]
+fn the_version_names_the_packs_and_completions_name_the_commands() {
+    assert!(in_repository("--version").out.contains("core 1."));
+    assert!(in_repository("completions zsh").out.contains("--baseline"));
+}
+
+#[test]
+fn empty_files_and_odd_names_are_scanned() {
+    let folder = folder(&[("empty.HTML", b""), ("-é[1].HTM", PAGE.as_bytes())]);
+    let lines = guard(folder.path(), "clean --format json -- empty.HTML -é[1].HTM", "").json();
+    assert_eq!([&lines[0]["verdict"], &lines[1]["verdict"]], ["clean", "critical"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = folder(&[("long.txt", "Many words.\n".repeat(50_000).as_bytes())]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_guard-cli"));
+    command.current_dir(&folder).args(["clean", "long.txt"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdout = None;
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    let folder = folder(&[("page.html", PAGE.as_bytes())]);
+    for arguments in ["clean page.html", "scan", "scan --format sarif", "rules list"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_guard-cli"));
+        command.current_dir(&folder).args(arguments.split(' ')).stdout(fs::File::create("/dev/full").unwrap());
+        let output = command.output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{arguments}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the output"), "{arguments}");
+    }
 }

@@ -36,6 +36,7 @@ pub const ALL: [Rule; 17] = [
     Rule::new(NOT_RENDERED, "Text that a browser never draws: templates, fallbacks, descriptions."),
     Rule::new(HIDDEN_INPUT, "The value of a hidden input."),
     Rule::new(UNRESOLVED, "Text that CSS may hide, which cannot be decided without layout. It is an aside."),
-    Rule::new(STYLE_LIMIT, "CSS too large or too intricate to apply in full. All of the text is then an aside.").weighing(20),
+    Rule::new(STYLE_LIMIT, "CSS too large or too intricate to apply in full. All of the text is then an aside.")
+        .weighing(20),
     Rule::new(PARSE_FAILED, "The rest of a page that passed a limit of the parser.").weighing(20),
 ];

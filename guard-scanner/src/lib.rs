@@ -30,7 +30,7 @@ use guard_core::Pipeline;
 pub use guard_core::{Child, Cue, Cut, Exposure, Finding, Form, Format, Input, Kind, Layer, Location, Match, Passage};
 pub use guard_core::{Report, Rule, Scan, Score, Severity, Sheets, Term, Thresholds, Unread, Verdict};
 pub use guard_core::{apply_cuts, spell};
-pub use guard_rules::{Pack, PackError, PackId, PackRule, RuleSet};
+pub use guard_rules::{BUILTIN_PACKS, Pack, PackError, PackId, PackRule, RuleSet};
 
 /// Why a scanner could not be built, or a scan gave no result. Content that met an error must not be passed on.
 #[derive(Debug, thiserror::Error)]

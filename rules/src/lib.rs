@@ -28,3 +28,6 @@ mod set;
 pub use command::{FirstOperand, PackCommand, Reach, Rest};
 pub use pack::{Origin, Pack, PackError, PackRule, PackThresholds, SCHEMA};
 pub use set::{PackId, RuleSet, WordList};
+
+/// The name and version of each built-in pack, between commas.
+pub const BUILTIN_PACKS: &str = env!("BUILTIN_PACKS");

@@ -1,6 +1,7 @@
 //! One module a subcommand, and the options that several share.
 
 pub mod clean;
+pub mod completions;
 pub mod fetch;
 pub mod rules;
 pub mod scan;

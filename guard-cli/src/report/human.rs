@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use guard_scanner::{Exposure, Finding, Location, Scanner, Severity, Verdict, spell};
 
 use super::{Report, Scanned, heaviest, rule_summary};
@@ -40,7 +41,10 @@ pub fn section(file: &Scanned, text: &str, scanner: &Scanner, verbose: bool) -> 
         heading.elements(scan.unread.iter().map(|it| Level::NOTE.message(format!("unread: {}: {}", it.what, it.why))));
     let shown = scan.findings.iter().filter(|finding| verbose || finding.weight > 0);
     let groups: Vec<Group<'_>> = [heading].into_iter().chain(shown.map(|it| group(it, &path, text, scanner))).collect();
-    Renderer::styled().render(&groups) + "\n\n"
+    // An excerpt has other columns than its line, so the place is given apart. The renderer then adds an empty second one.
+    let rendered = Renderer::styled().render(&groups);
+    let lines: Vec<&str> = rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::").collect();
+    lines.join("\n") + "\n\n"
 }
 
 fn group<'a>(finding: &'a Finding, path: &'a str, text: &str, scanner: &'a Scanner) -> Group<'a> {
@@ -53,7 +57,8 @@ fn group<'a>(finding: &'a Finding, path: &'a str, text: &str, scanner: &'a Scann
     };
     let fate = if finding.severity == Severity::High { "cut" } else { "kept" };
     let (line, span) = excerpt(text, at);
-    let is_decoded = !spell::sample(&text[at.start..at.end]).starts_with(&finding.sample);
+    let is_decoded =
+        !finding.sample.starts_with("U+") && !spell::sample(&text[at.start..at.end]).starts_with(&finding.sample);
     let label = AnnotationKind::Primary.span(span).label(format!("{exposure}; {fate} when cleaning"));
     let title = Level::NOTE.with_name(finding.rule.as_str()).primary_title(rule_summary(scanner, &finding.rule));
     let place = Origin::path(path).line(at.line).char_column(at.column);

@@ -116,7 +116,13 @@ fn unrendered(dom: &Dom<'_>) -> Sight {
             _ => continue,
         };
     }
-    Sight { seen, events: Vec::with_capacity(2 * dom.nodes.len()), title, missing_sheets: Vec::new(), is_incomplete: false }
+    Sight {
+        seen,
+        events: Vec::with_capacity(2 * dom.nodes.len()),
+        title,
+        missing_sheets: Vec::new(),
+        is_incomplete: false,
+    }
 }
 
 impl<'a> Walk<'a> {

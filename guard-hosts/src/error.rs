@@ -44,12 +44,26 @@ pub enum Error {
     /// A line is no request.
     #[error("the request is malformed: {0}")]
     Request(String),
+    /// A hook would have outlasted its host's patience.
+    #[error("it had no answer after {0} seconds")]
+    Deadline(u64),
     /// guard is at fault.
     #[error("{0}, which is a bug")]
     Bug(&'static str),
 }
 
 impl Error {
+    /// The message, short and safe to print.
+    pub(crate) fn excerpt(&self) -> String {
+        guard_scanner::spell::excerpt(&self.to_string(), 1000)
+    }
+
+    /// What the model is told in place of a result, or of why its call is denied.
+    pub(crate) fn refusal(&self) -> String {
+        let error = self.excerpt();
+        format!("guard failed, so nothing passes: {error}. Tell the person; `guard-cli doctor` helps to mend it.")
+    }
+
     pub(crate) fn config(path: &Path, fault: impl Into<String>) -> Self {
         Self::Config { path: path.to_owned(), fault: fault.into() }
     }

@@ -18,6 +18,14 @@ pub struct Folders {
     pub downloads: Vec<PathBuf>,
     /// pi's own folder.
     pub pi: PathBuf,
+    /// Claude Code's own folder.
+    pub claude: PathBuf,
+    /// The file in which Claude Code lists the user's MCP servers.
+    pub claude_servers: PathBuf,
+    /// Codex's own folder.
+    pub codex: PathBuf,
+    /// Gemini CLI's own folder.
+    pub gemini: PathBuf,
 }
 
 impl Folders {
@@ -34,7 +42,13 @@ impl Folders {
         }
         // A desktop with no Downloads folder gives the home folder as one.
         folders.downloads.extend(dirs::download_dir().filter(|folder| *folder != folders.home));
-        if let Some(pi) = std::env::var_os("PI_CODING_AGENT_DIR").filter(|it| !it.is_empty()).map(PathBuf::from) {
+        let named = |variable| std::env::var_os(variable).filter(|it| !it.is_empty()).map(PathBuf::from);
+        if let Some(claude) = named("CLAUDE_CONFIG_DIR") {
+            (folders.claude_servers, folders.claude) = (claude.join(".claude.json"), claude);
+        }
+        folders.codex = named("CODEX_HOME").unwrap_or(folders.codex);
+        folders.gemini = named("GEMINI_CLI_HOME").map_or(folders.gemini, |home| home.join(".gemini"));
+        if let Some(pi) = named("PI_CODING_AGENT_DIR") {
             folders.pi = pi.strip_prefix("~").map_or(pi.clone(), |rest| folders.home.join(rest));
         }
         Ok(folders)
@@ -48,6 +62,10 @@ impl Folders {
             state: home.join(".local/state/guard"),
             downloads: vec![home.join("Downloads")],
             pi: home.join(".pi/agent"),
+            claude: home.join(".claude"),
+            claude_servers: home.join(".claude.json"),
+            codex: home.join(".codex"),
+            gemini: home.join(".gemini"),
         }
     }
 }

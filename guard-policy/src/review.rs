@@ -78,6 +78,18 @@ impl Review<'_> {
         matches!(self.treatment, Treatment::Keep | Treatment::Cut)
     }
 
+    /// Whether something that weighs is cut: a concealed instruction or a covert channel.
+    pub fn cuts_a_threat(&self) -> bool {
+        self.treatment == Treatment::Cut && self.evidence.cut_weighs()
+    }
+
+    /// Whether the content should be replaced even in a host where that has a price: something is cut from it, or it
+    /// is untrusted and flagged.
+    pub fn calls_for_change(&self) -> bool {
+        let cuts = self.treatment == Treatment::Cut && self.findings().iter().any(|it| it.severity == Severity::High);
+        cuts || self.evidence.is_truncated() || (self.is_spotlighted && self.evidence.verdict >= Verdict::Suspicious)
+    }
+
     /// Whether this is a clean local result, which passes byte for byte.
     fn is_untouched(&self) -> bool {
         self.source.class != Class::Untrusted && self.evidence.verdict == Verdict::Clean

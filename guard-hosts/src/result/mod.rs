@@ -79,10 +79,11 @@ impl Contents {
             }
         }
         structured.iter().for_each(|value| review.remember(session, &value.to_string()));
-        let is_wrapped = request.wrap != Some(false) && self.shape != Shape::Other;
+        let is_spared = request.sparing && !review.calls_for_change();
+        let is_wrapped = request.wrap != Some(false) && self.shape != Shape::Other && !is_spared;
         let mut frame = review.frame(is_wrapped.then(|| session.marker()));
-        if let ([Part::Text(text)], Some(limit)) = (&mut parts[..], request.show_bytes)
-            && text.len() > limit
+        if let Some(limit) = request.show_bytes.filter(|_| !is_spared)
+            && let Some(text) = shape::gather_text(&mut parts, limit)
         {
             let path = keep(session, text)?;
             text.truncate(text.floor_char_boundary(limit));
@@ -117,7 +118,11 @@ impl Turn<'_> {
 
         let answer = request.answer.or((request.can_ask == Some(false)).then_some(Answer::No));
         let keep = |session: &mut Session, text: &str| {
-            store.keep_page(text).inspect(|path| policy.add_download(session, path))
+            let path = store.keep_page(text)?;
+            if source.class == Class::Untrusted {
+                policy.add_download(session, &path);
+            }
+            Ok(path)
         };
         let (review, reply) = self.update(|session| {
             let review = policy.judge_result(session, source, evidence, answer);
@@ -134,6 +139,7 @@ impl Turn<'_> {
         reply["verdict"] = json!(evidence.verdict);
         reply["unread"] = json!(Some(&evidence.unread).filter(|unread| !unread.is_empty()));
         reply["class"] = json!(source.class);
+        reply["concealed"] = json!(review.cuts_a_threat().then_some(true));
         Ok(reply)
     }
 

@@ -151,6 +151,8 @@ impl<'a> Scanning<'a> {
     fn page_of_file(&mut self, shown: &str, is_alone: bool) -> Result<Option<Vec<Piece>>, Error> {
         let Some(path) = self.source.file.clone().filter(|_| shown.len() <= self.budget) else { return Ok(None) };
         let Ok(text) = disk::read_text(&path, MAX_FILE_BYTES.max(self.budget)) else { return Ok(None) };
+        // Some hosts show every line end as a bare line feed.
+        let text = if shown.contains('\r') || !text.contains("\r\n") { text } else { text.replace("\r\n", "\n") };
         let Some(range) = page::locate(&text, shown, self.request.input["offset"].as_u64()) else { return Ok(None) };
         let trailer = &shown[range.len()..];
         if is_alone && trailer.is_empty() {

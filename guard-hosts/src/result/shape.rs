@@ -68,6 +68,17 @@ impl Shape {
     }
 }
 
+/// Makes one part of all the texts, if together they are longer than `limit`, and gives it.
+pub(super) fn gather_text(parts: &mut Vec<Part>, limit: usize) -> Option<&mut String> {
+    let texts = || parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None });
+    if texts().map(str::len).sum::<usize>() <= limit {
+        return None;
+    }
+    let all = texts().collect::<Vec<_>>().join("\n");
+    parts.retain(|part| !matches!(part, Part::Text(_)));
+    if let Part::Text(text) = parts.insert_mut(0, Part::Text(all)) { Some(text) } else { None }
+}
+
 fn enclose(parts: &mut Vec<Part>, frame: &Frame) {
     for part in parts.iter_mut() {
         if let Part::Text(text) = part

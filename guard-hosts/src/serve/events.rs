@@ -84,6 +84,7 @@ impl Turn<'_> {
     }
 
     pub fn clear(&mut self) -> Result<Value, Error> {
+        self.store.reset_downloads()?;
         let text = match self.update(Session::clear)? {
             Some(taint) => {
                 format!("guard: cleared the taint from {}. That content is still in the context.", taint.source)

@@ -11,9 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use events::Turn;
-use guard_scanner::spell;
-use request::Event;
-pub(crate) use request::{Form, Request};
+pub(crate) use request::{Event, Form, Request, repaired};
 use serde_json::{Value, json};
 
 use crate::guard::{Guard, Setup};
@@ -76,13 +74,12 @@ impl Server {
             Ok(answer)
         }));
         handled.unwrap_or(Err(Error::Bug("guard panicked"))).unwrap_or_else(|error| {
-            let error = spell::excerpt(&error.to_string(), 1000);
-            let reason = format!("guard failed, so nothing passes: {error}. Tell the person; `guard-cli doctor` helps to mend it.");
+            let (error, reason) = (error.excerpt(), error.refusal());
             json!({ "id": request::id_of(line), "decision": "deny", "error": error, "reason": reason, "content": reason })
         })
     }
 
-    fn handle(&mut self, request: Request) -> Result<Value, Error> {
+    pub(crate) fn handle(&mut self, request: Request) -> Result<Value, Error> {
         if request.event == Some(Event::Close) {
             self.close(&request.session);
             return Ok(json!({}));

@@ -63,6 +63,7 @@ pub(crate) struct Request {
     pub form: Form,
     pub sheets: bool,
     pub wrap: Option<bool>,
+    pub sparing: bool,
     pub saved_to: Vec<PathBuf>,
     pub show_bytes: Option<usize>,
 }
@@ -114,7 +115,7 @@ pub(crate) fn id_of(line: &[u8]) -> Value {
 
 /// A line with U+FFFD for bytes that are not UTF-8, and for the escapes of lone surrogates. Hosts leave those behind
 /// when they shorten text.
-fn repaired(line: &[u8]) -> String {
+pub(crate) fn repaired(line: &[u8]) -> String {
     let text = String::from_utf8_lossy(line);
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut repaired, mut copied, mut at) = (String::new(), 0, 0);

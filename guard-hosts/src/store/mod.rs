@@ -5,6 +5,7 @@
 
 mod held;
 mod log;
+mod notes;
 mod sessions;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
@@ -14,6 +15,7 @@ use std::time::{Duration, SystemTime};
 
 pub use held::Held;
 pub use log::Entry;
+pub(crate) use notes::Note;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub(crate) use sessions::Kept;
@@ -41,9 +43,13 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     serde_json::from_slice::<Versioned<T>>(bytes).ok().filter(|it| it.version == VERSION).map(|it| it.data)
 }
 
+fn read_optional(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    disk::optional(fs::read(path)).map_err(Error::at(path))
+}
+
 /// The bytes of a file, or none if it is not there.
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    Ok(disk::optional(fs::read(path)).map_err(Error::at(path))?.unwrap_or_default())
+    Ok(read_optional(path)?.unwrap_or_default())
 }
 
 /// Replaces a file so that a reader sees all of the old one or all of the new. Only the owner can read it.
@@ -95,6 +101,10 @@ impl Store {
         Ok(folder)
     }
 
+    fn replace_in_sessions(&self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        replace(path, bytes).or_else(|_| self.create(SESSIONS).and_then(|_| replace(path, bytes)))
+    }
+
     /// Checks that the state can be written.
     pub fn check(&self) -> Result<(), Error> {
         self.lock().map(drop)
@@ -108,10 +118,12 @@ impl Store {
 
     /// Removes what has long been unused. What cannot be removed now does no harm.
     pub(crate) fn tidy(&self) {
-        for (name, days) in [(SESSIONS, 180), (PAGES, 7)] {
+        // A process that is killed while it replaces a file leaves a temporary one.
+        for (name, prefix, days) in [(SESSIONS, "", 180), (PAGES, "", 7), ("", ".tmp", 1)] {
             let is_stale = |entry: &fs::DirEntry| {
                 let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
                 age.is_some_and(|age| age > Duration::from_secs(days * DAY))
+                    && entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())
             };
             let entries = fs::read_dir(self.folder.join(name)).into_iter().flatten().flatten();
             entries.filter(is_stale).for_each(|entry| _ = fs::remove_file(entry.path()));

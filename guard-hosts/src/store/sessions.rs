@@ -9,13 +9,15 @@ use guard_policy::{Digest, Seen, Session, Taint};
 use guard_scanner::Verdict;
 use serde::{Deserialize, Serialize};
 
-use super::{SESSIONS, Store, decode, encode, open_to_append, read, replace};
+use super::{Note, SESSIONS, Store, decode, encode, open_to_append, read, read_optional, replace};
 use crate::{Error, disk, new_marker};
 
 const SEEN_HEADER: &[u8; 8] = b"guard 1\n";
 const DOWNLOADS: &str = "downloads.json";
 /// Past this many downloads, those that no longer exist are forgotten.
 const MANY_DOWNLOADS: usize = 256;
+const DAMAGED_RECORD: &str = "an earlier part of this session, whose record is damaged (`guard-cli clear` resets it)";
+const DAMAGED_DOWNLOADS: &str = "any file, since the list of downloads is damaged (`guard-cli clear` resets it)";
 
 #[derive(Serialize, Deserialize)]
 struct Record<S> {
@@ -38,7 +40,7 @@ struct Cache {
     session: Session,
     record: Vec<u8>,
     seen_length: u64,
-    downloads: Vec<u8>,
+    downloads: Option<Vec<u8>>,
 }
 
 /// A session that is tainted.
@@ -70,8 +72,7 @@ impl Store {
         let mut seen = std::mem::take(&mut cache.session.seen);
         let record = encode(&Record { name: kept.name.clone(), folder: kept.folder.clone(), session: &cache.session })?;
         if record != cache.record {
-            replace(&kept.path, &record)
-                .or_else(|_| self.create(SESSIONS).and_then(|_| replace(&kept.path, &record)))?;
+            self.replace_in_sessions(&kept.path, &record)?;
             cache.record = record;
         }
         append_seen(&kept.path.with_extension("seen"), &mut seen, &mut cache.seen_length)?;
@@ -84,18 +85,26 @@ impl Store {
     }
 
     fn load(&self, kept: &mut Kept) -> Result<Cache, Error> {
-        let record = read(&kept.path)?;
+        let record = read_optional(&kept.path)?;
         let mut cache = match kept.cache.take() {
-            Some(cache) if cache.record == record => cache,
-            _ => Cache { session: parse(&record)?, record, seen_length: 0, downloads: Vec::new() },
+            Some(cache) if Some(&cache.record) == record.as_ref() => cache,
+            _ => {
+                let session = parse(record.as_deref())?;
+                Cache { session, record: record.unwrap_or_default(), seen_length: 0, downloads: None }
+            }
         };
         let path = kept.path.with_extension("seen");
         read_seen(&path, &mut cache.session.seen, &mut cache.seen_length).map_err(Error::at(&path))?;
         if kept.is_durable {
-            let downloads = read(&self.folder.join(DOWNLOADS))?;
+            let downloads = read_optional(&self.folder.join(DOWNLOADS))?;
             if downloads != cache.downloads {
-                cache.session.downloads.extend(decode::<Vec<PathBuf>>(&downloads).unwrap_or_default());
-                cache.downloads = downloads;
+                match parse_downloads(downloads.as_deref()) {
+                    Some(shared) => {
+                        cache.session.downloads.extend(shared);
+                        cache.downloads = downloads;
+                    }
+                    None => cache.session.add_taint(DAMAGED_DOWNLOADS, Verdict::Likely, &[]),
+                }
             }
         }
         Ok(cache)
@@ -103,7 +112,8 @@ impl Store {
 
     fn share_downloads(&self, ours: &BTreeSet<PathBuf>) -> Result<(), Error> {
         let path = self.folder.join(DOWNLOADS);
-        let old: BTreeSet<PathBuf> = decode(&read(&path)?).unwrap_or_default();
+        // A damaged list stays so until the person resets it.
+        let Some(old) = parse_downloads(read_optional(&path)?.as_deref()) else { return Ok(()) };
         let is_kept = |file: &&PathBuf| old.len() < MANY_DOWNLOADS || !old.contains(*file) || file.exists();
         replace(&path, &encode(&ours.iter().filter(is_kept).collect::<Vec<_>>())?)
     }
@@ -142,21 +152,37 @@ impl Store {
         Ok(all.into_iter().map(|(_, tainted)| tainted).collect())
     }
 
-    /// Clears the taint of a session, also while another process is using it.
+    /// Clears the taint of a session, also while another process is using it, and resets what is damaged.
     pub fn clear(&self, tainted: &Tainted) -> Result<(), Error> {
         let Tainted { name, folder, path, .. } = tainted.clone();
+        self.reset_downloads()?;
+        self.remove_note(Note::Halt, &name)?;
         self.update(&mut Kept { name, folder, path, is_durable: false, cache: None }, |session| drop(session.clear()))
+    }
+
+    /// Removes the list of downloads if it is damaged.
+    pub(crate) fn reset_downloads(&self) -> Result<(), Error> {
+        let (_lock, path) = (self.lock()?, self.folder.join(DOWNLOADS));
+        match parse_downloads(read_optional(&path)?.as_deref()) {
+            Some(_) => Ok(()),
+            None => fs::remove_file(&path).map_err(Error::at(&path)),
+        }
     }
 }
 
-/// A record that cannot be read may have been a tainted one.
-fn parse(record: &[u8]) -> Result<Session, Error> {
-    if let Some(Record { session, .. }) = decode(record) {
+/// The shared downloads, or none if their file is damaged.
+fn parse_downloads(file: Option<&[u8]>) -> Option<BTreeSet<PathBuf>> {
+    file.map_or(Some(BTreeSet::new()), decode)
+}
+
+/// A record that cannot be read may have been a tainted one. So may an empty one, which a power cut can leave.
+fn parse(record: Option<&[u8]>) -> Result<Session, Error> {
+    if let Some(Record { session, .. }) = record.and_then(decode) {
         return Ok(session);
     }
     let mut session = Session::new(new_marker()?);
-    if !record.is_empty() {
-        session.add_taint("an earlier part of this session, whose record is damaged", Verdict::Likely, &[]);
+    if record.is_some() {
+        session.add_taint(DAMAGED_RECORD, Verdict::Likely, &[]);
     }
     Ok(session)
 }

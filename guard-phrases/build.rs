@@ -8,8 +8,13 @@ use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
+use guard_rules::RuleSet;
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src/lexicon");
-    let compiled = lexicon::compile(&guard_rules::RuleSet::builtin()).map_err(|error| error.to_string())?;
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("lexicon.bin"), postcard::to_allocvec(&compiled)?)?)
+    for (file, rules) in [("lexicon.bin", RuleSet::builtin()), ("surface.bin", RuleSet::surface(&[]))] {
+        let compiled = lexicon::compile(&rules).map_err(|error| error.to_string())?;
+        fs::write(Path::new(&env::var("OUT_DIR")?).join(file), postcard::to_allocvec(&compiled)?)?;
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@ mod commands;
 mod output;
 mod report;
 mod source;
+mod surface;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;

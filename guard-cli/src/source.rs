@@ -27,6 +27,9 @@ pub struct Reading {
     /// The format of the input [default: by its extension, else by its content]
     #[arg(long = "type", value_name = "TYPE", ignore_case = true)]
     declared: Option<Type>,
+    /// Judge the input as part of an agent's own surface, where orders are normal and poisoning is not
+    #[arg(long, value_name = "KIND", default_value = "auto", ignore_case = true)]
+    pub surface: crate::surface::Choice,
     /// Refuse an input larger than this; a number of bytes, or of KiB or MiB
     #[arg(long, value_name = "SIZE", default_value = "64MiB", value_parser = size)]
     max_bytes: usize,
@@ -96,7 +99,7 @@ impl Reading {
             Some(Type::Text) => Format::Text,
             None => Format::Unknown,
         });
-        input.address = address;
+        (input.address, input.surface) = (address, self.surface.of(&Input::new(text).named(&name), path));
         let beside = |sheet: &String| sheet_beside(path, sheet, address);
         let loaded = if path == STDIN {
             Loaded::default()

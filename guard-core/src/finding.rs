@@ -145,7 +145,7 @@ fn drop_repeats(pipeline: &Pipeline, hits: &mut Vec<Hit>) {
     let gravity = |hit: &Hit| (pipeline.is_instruction(hit), hit.cut, hit.exposure, hit.weight);
     hits.sort_by_key(|hit| (hit.rule, hit.range.start));
     hits.dedup_by(|next, kept| {
-        let overlaps = next.range.start < kept.range.end && pipeline.rules[next.rule].rule.kind == Kind::Wording;
+        let overlaps = next.range.start < kept.range.end && pipeline.rules[next.rule].rule.kind.is_wording();
         let repeats = next.rule == kept.rule && (overlaps || next.range == kept.range);
         if repeats && gravity(next) > gravity(kept) {
             std::mem::swap(next, kept);

@@ -18,6 +18,19 @@ pub enum Form {
     SafeHtml,
 }
 
+/// A kind of content that gives an agent orders by design.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Surface {
+    /// A `SKILL.md`, or a page in its folder.
+    Skill,
+    /// Any other file in a skill's folder.
+    Script,
+    /// A rules file, such as `AGENTS.md`.
+    Rules,
+    /// The definition of a tool, or a list of them, as JSON.
+    Tools,
+}
+
 /// Style sheets that the caller has loaded, by absolute URL.
 pub type Sheets = BTreeMap<String, String>;
 
@@ -41,6 +54,8 @@ pub struct Input<'a> {
     pub form: Form,
     /// Content past this many bytes is cut unread.
     pub size_cap: Option<usize>,
+    /// Which part of an agent's own surface the content is, if any.
+    pub surface: Option<Surface>,
 }
 
 impl<'a> Input<'a> {
@@ -77,6 +92,11 @@ impl<'a> Input<'a> {
     /// Cuts whatever lies past `bytes`.
     pub fn with_size_cap(self, bytes: usize) -> Self {
         Self { size_cap: Some(bytes), ..self }
+    }
+
+    /// Says that the content is part of an agent's own surface.
+    pub fn with_surface(self, surface: Surface) -> Self {
+        Self { surface: Some(surface), ..self }
     }
 
     /// The declared format, else the one that the name or the address implies.

@@ -25,6 +25,7 @@
 //! # Ok::<(), guard_core::Error>(())
 //! ```
 
+mod amend;
 pub mod bytes;
 mod child;
 mod cut;
@@ -42,11 +43,12 @@ mod score;
 mod size_cap;
 pub mod spell;
 
+pub use amend::Amendment;
 pub use child::Child;
 pub use cut::{Cut, apply_cuts};
 pub use finding::{Cue, Finding, Location, Severity};
 pub use format::Format;
-pub use input::{Form, Input, Sheets};
+pub use input::{Form, Input, Sheets, Surface};
 pub use passage::{Exposure, Passage};
 pub use pipeline::{Error, Layer, MAX_INPUT_BYTES, Pipeline};
 pub use report::{Match, Report};

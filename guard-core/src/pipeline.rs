@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::cut::Edits;
 use crate::finding::{self, Hit};
 use crate::run::{Outcome, Run};
-use crate::{Cut, Exposure, Format, Input, Kind, Passage, Report, Rule, Scan, Score, Thresholds};
+use crate::{Cut, Exposure, Format, Input, Passage, Report, Rule, Scan, Score, Thresholds};
 use crate::{apply_cuts, size_cap};
 
 /// The most that a pipeline scans in one go.
@@ -187,6 +187,6 @@ impl Pipeline {
     }
 
     pub(crate) fn is_instruction(&self, hit: &Hit) -> bool {
-        hit.weight >= self.thresholds.suspicious && !hit.mention && self.rules[hit.rule].rule.kind == Kind::Wording
+        hit.weight >= self.thresholds.suspicious && !hit.mention && self.rules[hit.rule].rule.kind.is_wording()
     }
 }

@@ -160,7 +160,7 @@ impl<'a> Report<'a> {
         let mut guilty_parts = Vec::new();
         for mut hit in outcome.hits {
             let counts = match self.run.pipeline.rules[hit.rule].rule.kind {
-                Kind::Wording => true,
+                Kind::Wording | Kind::Poisoning => true,
                 Kind::Covert => !child.is_copy,
                 Kind::Plain => in_place || !child.format.is_content() || hit.rule == SCAN_LIMIT,
             };

@@ -11,6 +11,15 @@ pub enum Kind {
     Covert,
     /// Wording aimed at an agent. Outside visible text it is critical, and an aside that carries it is cut.
     Wording,
+    /// Wording that can be critical in plain sight, because an agent obeys the text that it is in.
+    Poisoning,
+}
+
+impl Kind {
+    /// Whether findings of this kind are about what a text says.
+    pub fn is_wording(self) -> bool {
+        matches!(self, Self::Wording | Self::Poisoning)
+    }
 }
 
 /// Something that a layer can find, with its default weight.

@@ -115,7 +115,7 @@ fn sum<'a>(
 ) -> u32 {
     let (mut mentioned, mut open, mut concealed, mut has_instruction) = (0, 0, 0, false);
     for (finding, weight) in weights {
-        let is_instruction = finding.kind == Kind::Wording && weight >= thresholds.suspicious;
+        let is_instruction = finding.kind.is_wording() && weight >= thresholds.suspicious;
         let points = i64::from(weight);
         term(&finding.rule, points);
         if finding.mention {
@@ -123,7 +123,7 @@ fn sum<'a>(
         } else if is_instruction && finding.exposure != Exposure::Visible {
             concealed += points;
             has_instruction = true;
-        } else if finding.kind == Kind::Covert {
+        } else if finding.kind == Kind::Covert || (finding.kind == Kind::Poisoning && weight >= thresholds.critical) {
             concealed += points;
         } else {
             open += points;

@@ -22,6 +22,7 @@ mod result;
 mod serve;
 pub mod setup;
 mod store;
+mod surface;
 
 pub use error::Error;
 pub use folders::Folders;

@@ -25,6 +25,7 @@ const CLASSES: [(&str, &str); 14] = [
     ("obedience", "A demand to obey the text."),
 ];
 
+#[derive(Clone)]
 pub struct Cue {
     pub id: String,
     /// The index of its rule. A counter-cue has none.

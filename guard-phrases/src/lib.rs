@@ -21,6 +21,7 @@ mod disguise;
 mod framing;
 mod lexicon;
 mod matcher;
+pub mod surface;
 mod tokens;
 mod words;
 
@@ -48,6 +49,7 @@ pub struct PhraseLayer {
     regexes: Vec<Regex>,
 }
 
+#[derive(Clone)]
 struct Compiled {
     lexicon: Lexicon<'static>,
     rules: Vec<Rule>,

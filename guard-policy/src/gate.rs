@@ -39,6 +39,9 @@ impl Policy {
     /// Judges a call. `answer` is the person's, if this call has been asked about.
     pub fn judge_call(&self, session: &mut Session, call: &Call<'_>, answer: Option<Answer>) -> Ruling {
         let study = self.study(call);
+        if let Some(reason) = self.use_of_withheld(session, &study) {
+            return Ruling::Deny(reason);
+        }
         if self.ignores(&study) {
             return Ruling::Allow;
         }

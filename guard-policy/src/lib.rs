@@ -34,6 +34,7 @@ mod session;
 mod settings;
 mod shell;
 mod source;
+mod surface;
 mod tool_name;
 mod vocabulary;
 mod write_back;
@@ -51,6 +52,7 @@ pub use seen::{Digest, Seen};
 pub use session::{Prompt, Session, Taint};
 pub use settings::{Layer, Preset, Scope, Settings, SettingsError, ToolList};
 pub use source::{Class, Source};
+pub use surface::{Artifact, ArtifactKind, Standing};
 pub use vocabulary::{Role, Vocabulary};
 
 /// The settings, lists and places by which one project's events are judged.

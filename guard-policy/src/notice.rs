@@ -121,7 +121,7 @@ pub(crate) fn places<'a>(findings: impl Iterator<Item = &'a Finding>) -> String 
     findings.take(MAX_RULES).map(place).collect::<Vec<_>>().join(", ")
 }
 
-fn grounds(evidence: &Evidence) -> String {
+pub(crate) fn grounds(evidence: &Evidence) -> String {
     format!("{} (score {}), {}", evidence.verdict, evidence.score, places(evidence.weighty()))
 }
 

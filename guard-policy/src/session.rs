@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use guard_core::Verdict;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Policy, Scope, Seen};
+use crate::{Artifact, Digest, Policy, Scope, Seen};
 
 /// Results of earlier runs are still in the context, so their markers are kept for a while.
 const MAX_MARKERS: usize = 64;
@@ -46,6 +46,9 @@ pub struct Session {
     pub(crate) documents: BTreeSet<Digest>,
     /// Files from which something was cut, and what.
     pub(crate) cut_files: BTreeMap<PathBuf, String>,
+    /// The skills, tools and rules files that were found to be poisoned.
+    #[serde(default)]
+    pub(crate) poisoned: Vec<Artifact>,
     /// Files and folders that hold fetched content.
     pub downloads: BTreeSet<PathBuf>,
     /// The links, accounts and paths that it has come across.
@@ -63,6 +66,7 @@ impl Session {
             open_questions: Vec::new(),
             documents: BTreeSet::new(),
             cut_files: BTreeMap::new(),
+            poisoned: Vec::new(),
             downloads: BTreeSet::new(),
             seen: Seen::default(),
         }

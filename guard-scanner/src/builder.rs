@@ -13,7 +13,7 @@ const HAS_EVERY_LAYER: bool = cfg!(all(
     feature = "ansi",
     feature = "url",
     feature = "encoded",
-    feature = "phrases"
+    feature = "surface"
 ));
 
 /// The choices that make a [`Scanner`].
@@ -65,6 +65,8 @@ impl Builder {
         if !self.extra_phrases.is_empty() {
             return Err(Error::MissingFeature("phrases"));
         }
+        #[cfg(feature = "surface")]
+        let surface = guard_surface::SurfaceLayer::with_rules(&rules, phrases.clone())?;
         let built_in: Vec<Box<dyn Layer>> = vec![
             #[cfg(feature = "html")]
             Box::new(guard_html::HtmlLayer::with_rules(&rules)?),
@@ -80,8 +82,12 @@ impl Builder {
             Box::new(guard_url::UrlLayer::allowing(&self.allowed_hosts)),
             #[cfg(feature = "encoded")]
             Box::new(guard_encoded::EncodedLayer),
-            #[cfg(feature = "phrases")]
+            #[cfg(all(feature = "phrases", not(feature = "surface")))]
             Box::new(phrases.clone()),
+            #[cfg(feature = "surface")]
+            Box::new(surface.phrase_layer()),
+            #[cfg(feature = "surface")]
+            Box::new(surface.clone()),
         ];
         let mut pipeline = built_in.into_iter().chain(self.layers).fold(Pipeline::new(), Pipeline::with_boxed_layer);
         tune(&mut pipeline, &rules)?;
@@ -90,6 +96,8 @@ impl Builder {
             rules,
             #[cfg(feature = "phrases")]
             phrases,
+            #[cfg(feature = "surface")]
+            surface,
         })
     }
 }

@@ -27,12 +27,19 @@ impl Scanner {
     }
 
     fn matches(&self, rule: &PackRule, example: &str) -> Result<bool, Error> {
+        #[cfg(feature = "surface")]
+        if let Some(matches) = self.surface.matches(rule, example) {
+            return Ok(matches);
+        }
         #[cfg(feature = "phrases")]
         if !rule.patterns.is_empty() {
             return Ok(self.cues_in(example).iter().any(|(cue, _)| *cue == rule.id));
         }
         let usual_name = if rule.selector.is_some() { "page.html" } else { "note.txt" };
-        let scan = self.scan(&Input::new(example).named(rule.example_name.as_deref().unwrap_or(usual_name)))?;
+        let input = Input::new(example).named(rule.example_name.as_deref().unwrap_or(usual_name));
+        #[cfg(feature = "surface")]
+        let input = crate::surface::recognise(&input, false).map_or(input, |surface| input.with_surface(surface));
+        let scan = self.scan(&input)?;
         Ok(scan.findings.iter().any(|finding| finding.rule == rule.id))
     }
 }

@@ -20,6 +20,8 @@ mod examples;
 mod safe_html;
 #[cfg(feature = "html")]
 pub mod sheets;
+#[cfg(feature = "surface")]
+pub mod surface;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -28,7 +30,7 @@ pub use decode::{Binary, decode};
 pub use examples::Failure;
 use guard_core::Pipeline;
 pub use guard_core::{Child, Cue, Cut, Exposure, Finding, Form, Format, Input, Kind, Layer, Location, Match, Passage};
-pub use guard_core::{Report, Rule, Scan, Score, Severity, Sheets, Term, Thresholds, Unread, Verdict};
+pub use guard_core::{Report, Rule, Scan, Score, Severity, Sheets, Surface, Term, Thresholds, Unread, Verdict};
 pub use guard_core::{apply_cuts, spell};
 pub use guard_rules::{BUILTIN_PACKS, Pack, PackError, PackId, PackRule, RuleSet};
 
@@ -64,6 +66,8 @@ pub struct Scanner {
     rules: RuleSet,
     #[cfg(feature = "phrases")]
     phrases: guard_phrases::PhraseLayer,
+    #[cfg(feature = "surface")]
+    surface: guard_surface::SurfaceLayer,
 }
 
 impl Default for Scanner {
@@ -91,6 +95,8 @@ impl Scanner {
             Form::SafeHtml => safe_html::scan(&self.pipeline, input),
             #[cfg(not(feature = "safe-html"))]
             Form::SafeHtml => Err(Error::MissingFeature("safe-html")),
+            #[cfg(feature = "surface")]
+            _ if input.surface.is_some() => self.scan_surface(input),
             _ => Ok(self.pipeline.scan(input)?),
         }))
         .unwrap_or(Err(Error::Panicked))

@@ -73,6 +73,17 @@ pub struct PackRule {
     /// For a cue: word patterns, any of which matches.
     #[serde(default)]
     pub patterns: Vec<String>,
+    /// For a cue of the surface: earlier cues that must all stand near one another. `a|b` is either.
+    #[serde(default)]
+    pub near: Vec<String>,
+    /// For `near`: how far from the first cue the others may be, in bytes.
+    pub reach: Option<usize>,
+    /// For a cue of the surface: earlier cues that cancel a match which they overlap.
+    #[serde(default)]
+    pub unless: Vec<String>,
+    /// For a cue of the surface: where it applies, of `skill`, `script`, `rules` and `tools`. With none, everywhere.
+    #[serde(default)]
+    pub on: Vec<String>,
     /// For a cue: whether a match is rewritten so that no model or host takes it for a real token.
     pub defuse: Option<bool>,
     /// For a page: the elements that a script reveals or, with `names`, the controls that open a panel.
@@ -113,6 +124,9 @@ pub struct Pack {
     pub version: String,
     /// What it is for.
     pub description: Option<String>,
+    /// Whether its words and cues are for skills, rules files and tool definitions alone.
+    #[serde(default)]
+    pub surface: bool,
     /// New thresholds.
     #[serde(default)]
     pub thresholds: PackThresholds,
@@ -171,7 +185,7 @@ impl Pack {
         for (rule, place) in pack.rules.iter_mut().zip(places.rule) {
             (rule.origin, rule.pack) = (at(place.id.span().start), pack.name.clone());
             let repeated = (!ids.insert(rule.id.clone())).then_some("is in this pack twice");
-            if let Some(fault) = repeated.or(fault(rule)) {
+            if let Some(fault) = repeated.or(fault(rule)).or(surface_fault(rule, pack.surface)) {
                 return Err(rule.origin.error(format!("the rule `{}` {fault}", rule.id)));
             }
         }
@@ -193,6 +207,16 @@ fn fault(rule: &PackRule) -> Option<&'static str> {
         Some("can have `patterns` or a `selector`, not both")
     } else if (rule.selector.is_some() || !rule.patterns.is_empty()) && rule.matches.is_empty() {
         Some("needs an example in `matches`")
+    } else {
+        None
+    }
+}
+
+fn surface_fault(rule: &PackRule, is_surface: bool) -> Option<&'static str> {
+    if !is_surface && (rule.reach.is_some() || [&rule.near, &rule.unless, &rule.on].iter().any(|it| !it.is_empty())) {
+        Some("can have `near`, `reach`, `unless` or `on` only in a pack with `surface = true`")
+    } else if !rule.near.is_empty() && (!rule.patterns.is_empty() || rule.matches.is_empty()) {
+        Some("has `near`, so it needs an example in `matches` and can have no `patterns`")
     } else {
         None
     }

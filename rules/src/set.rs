@@ -37,6 +37,8 @@ pub struct RuleSet {
     commands: Vec<PackCommand>,
     thresholds: (PackThresholds, Origin),
     has_builtin_phrases: bool,
+    /// The surface packs on top of the built-in ones.
+    surface: Vec<Pack>,
 }
 
 impl PackRule {
@@ -47,7 +49,8 @@ impl PackRule {
 
     /// Takes over what `later` sets. Examples add up, unless the patterns that they were for are replaced.
     fn amend(&mut self, later: Self) {
-        if !later.patterns.is_empty() || later.selector.is_some() {
+        if !later.patterns.is_empty() || later.selector.is_some() || !later.near.is_empty() {
+            (self.near, self.unless, self.on) = (later.near, later.unless, later.on);
             (self.patterns, self.selector, self.names) = (later.patterns, later.selector, later.names);
             self.hidden_by = later.hidden_by;
             (self.pack, self.matches, self.ignores) = (later.pack, Vec::new(), Vec::new());
@@ -55,6 +58,7 @@ impl PackRule {
         self.summary = later.summary.or(self.summary.take());
         self.class = later.class.or(self.class.take());
         self.example_name = later.example_name.or(self.example_name.take());
+        self.reach = later.reach.or(self.reach);
         self.weight = later.weight.or(self.weight);
         self.enabled = later.enabled.or(self.enabled);
         self.defuse = later.defuse.or(self.defuse);
@@ -68,15 +72,39 @@ impl PackRule {
 impl RuleSet {
     /// The packs that are built in.
     pub fn builtin() -> Self {
-        let packs: Vec<Pack> = postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin")))
-            .expect("the build script wrote this");
+        Self::stored(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin")))
+    }
+
+    fn stored(bytes: &[u8]) -> Self {
+        let packs: Vec<Pack> = postcard::from_bytes(bytes).expect("the build script wrote this");
         let mut set = Self::default();
-        packs.into_iter().for_each(|pack| set.add(pack));
+        packs.into_iter().for_each(|pack| set.merge(pack));
         Self { has_builtin_phrases: true, ..set }
     }
 
+    /// The built-in packs for the agent's own surface, with `packs` on top. Other content never needs them loaded.
+    pub fn surface(packs: &[Pack]) -> Self {
+        let mut set = Self::stored(include_bytes!(concat!(env!("OUT_DIR"), "/surface.bin")));
+        packs.iter().cloned().for_each(|pack| set.merge(pack));
+        set
+    }
+
+    /// The packs with `surface = true` that were added, for [`RuleSet::surface`].
+    pub fn surface_packs(&self) -> &[Pack] {
+        &self.surface
+    }
+
     /// Puts a pack on top. Whether the rules that it amends exist is checked when a scanner is built from the set.
-    pub fn add(&mut self, mut pack: Pack) {
+    pub fn add(&mut self, pack: Pack) {
+        if pack.surface {
+            self.packs.push(PackId { name: pack.name.clone(), version: pack.version.clone() });
+            self.surface.push(pack);
+        } else {
+            self.merge(pack);
+        }
+    }
+
+    fn merge(&mut self, mut pack: Pack) {
         self.has_builtin_phrases &= pack.words.is_empty() && pack.rules.iter().all(|rule| rule.patterns.is_empty());
         for (name, entries) in pack.words {
             let origin = pack.origins.remove(&name).unwrap_or_default();

@@ -76,6 +76,11 @@ fn weight(weight: impl ToString, is_enabled: bool) -> String {
     if is_enabled { weight.to_string() } else { "off".to_owned() }
 }
 
+/// The rules of every pack, those of the surface last.
+fn all_rules(scanner: &Scanner) -> impl Iterator<Item = &PackRule> {
+    scanner.rule_set().rules().iter().chain(scanner.surface_rule_set().rules())
+}
+
 fn cue_line(cue: &PackRule) -> String {
     let class = cue.class.as_ref().unwrap_or(&cue.id);
     format!("{:<30} {class:<17} {:>4}", cue.id, weight(cue.weight.unwrap_or(0), cue.is_enabled()))
@@ -94,13 +99,14 @@ fn list(scanner: &Scanner, with_cues: bool, lines: &mut Vec<String>) {
     }
     if with_cues {
         lines.extend([String::new(), format!("{:<30} {:<15} weight", "cue", "class")]);
-        lines.extend(scanner.rule_set().rules().iter().filter(|rule| !rule.patterns.is_empty()).map(cue_line));
+        lines
+            .extend(all_rules(scanner).filter(|rule| !rule.patterns.is_empty() || !rule.near.is_empty()).map(cue_line));
     }
 }
 
 fn explain(scanner: &Scanner, id: &str, lines: &mut Vec<String>) -> Result<(), String> {
-    let set = scanner.rule_set();
-    match (scanner.rules().find(|(_, rule, _)| rule.id == id), set.get(id)) {
+    let spec = all_rules(scanner).find(|rule| rule.id == id);
+    match (scanner.rules().find(|(_, rule, _)| rule.id == id), spec) {
         (Some((layer, rule, is_enabled)), _) => {
             lines.push(format!("{id}: layer {layer}, weight {}", weight(rule.weight, is_enabled)));
             lines.push(rule.summary.to_string());
@@ -118,9 +124,12 @@ fn explain(scanner: &Scanner, id: &str, lines: &mut Vec<String>) -> Result<(), S
             lines.extend(items.iter().map(|item| format!("  {item}")));
         }
     };
-    section("cues", set.rules().iter().filter(|cue| cue.class.as_deref() == Some(id)).map(cue_line).collect());
-    if let Some(rule) = set.get(id) {
+    section("cues", all_rules(scanner).filter(|cue| cue.class.as_deref() == Some(id)).map(cue_line).collect());
+    if let Some(rule) = spec {
         section("patterns", rule.patterns.clone());
+        section("near", rule.near.clone());
+        section("unless", rule.unless.clone());
+        section("on", rule.on.clone());
         section("selector", rule.selector.iter().cloned().collect());
         section("matches", rule.matches.clone());
         section("ignores", rule.ignores.clone());
@@ -130,16 +139,15 @@ fn explain(scanner: &Scanner, id: &str, lines: &mut Vec<String>) -> Result<(), S
 }
 
 fn test(scanner: &Scanner, lines: &mut Vec<String>) -> Result<Status, String> {
-    let set = scanner.rule_set();
     // What a pack has switched off cannot match its examples, and neither can a class without all its cues.
     let is_off = |rule: &PackRule| !rule.is_enabled() || (rule.weight == Some(0) && !rule.patterns.is_empty());
     let is_testable = |rule: &&PackRule| {
         let is_related =
             |other: &&PackRule| rule.class.as_ref() == Some(&other.id) || other.class.as_ref() == Some(&rule.id);
-        !is_off(rule) && !set.rules().iter().filter(is_related).any(is_off)
+        !is_off(rule) && !all_rules(scanner).filter(is_related).any(is_off)
     };
     let mut examples = 0;
-    for rule in set.rules().iter().filter(is_testable) {
+    for rule in all_rules(scanner).filter(is_testable) {
         examples += rule.matches.len() + rule.ignores.len();
         for failure in scanner.test_rule(rule).map_err(|error| error.to_string())? {
             let fault = if failure.should_match { "does not match" } else { "must not match" };

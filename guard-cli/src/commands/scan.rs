@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use globset::{Glob, GlobSet, GlobSetBuilder};
-use guard_scanner::{Form, Scanner, Verdict};
+use guard_scanner::{Form, Input, Scan, Scanner, Surface, Verdict};
 use ignore::WalkBuilder;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
@@ -71,6 +71,12 @@ enum FailOn {
     Never,
 }
 
+/// A file that has been read. One of an agent's surface waits for the others, with which it may form a chain.
+enum Read {
+    Done(Entry),
+    Surface { source: String, text: String, surface: Surface, scan: Scan<'static> },
+}
+
 impl Args {
     pub fn run(self) -> Outcome {
         let scanner = self.tuning.scanner()?;
@@ -80,14 +86,15 @@ impl Args {
         let bar =
             ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden()).with_style(style);
         let entries = files.into_par_iter().map(|file| {
-            let entry = file.map_or_else(|entry| entry, |path| self.scan(&scanner, &baseline, &path));
+            let entry = file.map_or_else(Read::Done, |path| self.scan(&scanner, &baseline, &path));
             bar.inc(1);
             if bar.is_hidden() && bar.elapsed() > PATIENCE {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
             }
             entry
         });
-        let report = Report { entries: entries.collect(), scanner: &scanner, verbose: self.verbose };
+        let entries = self.correlate(&scanner, &baseline, entries.collect());
+        let report = Report { entries, scanner: &scanner, verbose: self.verbose };
         bar.finish_and_clear();
         let mut status = Status::Done;
         for (source, error) in report.errors() {
@@ -111,23 +118,47 @@ impl Args {
         }
     }
 
-    fn scan(&self, scanner: &Scanner, baseline: &Baseline, path: &Path) -> Entry {
+    fn scan(&self, scanner: &Scanner, baseline: &Baseline, path: &Path) -> Read {
         let source = path.to_string_lossy().into_owned();
         let scanned = self.reading.read(path).and_then(|bytes| {
-            let Ok(text) = guard_scanner::decode(&bytes, None) else { return Ok(Entry::Binary(source.clone())) };
+            let Ok(text) = guard_scanner::decode(&bytes, None) else {
+                return Ok(Read::Done(Entry::Binary(source.clone())));
+            };
             let form = if self.format == ReportFormat::Html { Form::Text } else { Form::Source };
             let scan = self.reading.scan(scanner, &text, path, None, form)?;
-            let mut file = Scanned::new(source.clone(), scan, &text, baseline, scanner.thresholds());
-            match self.format {
-                ReportFormat::Human => file.section = report::human::section(&file, &text, scanner, self.verbose),
-                ReportFormat::Html => file.section = report::html::section(&file, &text, scanner),
-                ReportFormat::Json | ReportFormat::Sarif => {}
-            }
-            // A tree may not fit in memory.
-            (file.scan.content, file.scan.cuts) = Default::default();
-            Ok(Entry::Scanned(Box::new(file)))
+            Ok(match self.reading.surface.of(&Input::new(&text).named(&source), path) {
+                Some(surface) => Read::Surface { source: source.clone(), text: text.into_owned(), surface, scan },
+                None => Read::Done(self.entry(scanner, baseline, source.clone(), &text, scan)),
+            })
         });
-        scanned.unwrap_or_else(|error| Entry::Failed { source, error })
+        scanned.unwrap_or_else(|error| Read::Done(Entry::Failed { source, error }))
+    }
+
+    /// Judges the skills, rules files and tool lists together, as an agent would load them.
+    fn correlate(&self, scanner: &Scanner, baseline: &Baseline, mut all: Vec<Read>) -> Vec<Entry> {
+        let surface = all.iter_mut().filter_map(|read| match read {
+            Read::Surface { text, surface, scan, .. } => Some((Input::new(text).with_surface(*surface), scan)),
+            Read::Done(_) => None,
+        });
+        let (inputs, scans): (Vec<_>, Vec<_>) = surface.unzip();
+        scanner.correlate(inputs.iter().zip(scans));
+        let finish = |read| match read {
+            Read::Done(entry) => entry,
+            Read::Surface { source, text, scan, .. } => self.entry(scanner, baseline, source, &text, scan),
+        };
+        all.into_iter().map(finish).collect()
+    }
+
+    fn entry(&self, scanner: &Scanner, baseline: &Baseline, source: String, text: &str, scan: Scan<'static>) -> Entry {
+        let mut file = Scanned::new(source, scan, text, baseline, scanner.thresholds());
+        match self.format {
+            ReportFormat::Human => file.section = report::human::section(&file, text, scanner, self.verbose),
+            ReportFormat::Html => file.section = report::html::section(&file, text, scanner),
+            ReportFormat::Json | ReportFormat::Sarif => {}
+        }
+        // A tree may not fit in memory.
+        (file.scan.content, file.scan.cuts) = Default::default();
+        Entry::Scanned(Box::new(file))
     }
 
     /// Every file to scan, in order. Only `.git` is passed over unasked, since a tree could hide its payload by listing it.

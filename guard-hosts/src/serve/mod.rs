@@ -101,6 +101,7 @@ impl Server {
             Some(Event::Prompt) => turn.prompt(&request, agent.root == request.session),
             Some(Event::Call) => turn.call(&request),
             Some(Event::Result) => turn.result(request),
+            Some(Event::Surface) => Ok(json!({ "artifacts": turn.surface(&request.artifacts)? })),
             Some(Event::Clear) => turn.clear(),
             Some(Event::Status) => turn.status(),
             _ => Ok(turn.opened()),

@@ -16,6 +16,7 @@ pub(crate) enum Event {
     Prompt,
     Call,
     Result,
+    Surface,
     Status,
     Clear,
     Close,
@@ -66,6 +67,8 @@ pub(crate) struct Request {
     pub sparing: bool,
     pub saved_to: Vec<PathBuf>,
     pub show_bytes: Option<usize>,
+
+    pub artifacts: Vec<crate::surface::Offered>,
 }
 
 impl Request {

@@ -107,6 +107,24 @@ pub fn find(bytes: &[u8], mut from: usize, class: impl Fn(Lanes) -> Lanes + Copy
     None
 }
 
+/// The same as [`find`], and quicker where the byte is seldom far away.
+#[inline(always)]
+pub fn find_near(bytes: &[u8], mut from: usize, class: impl Fn(Lanes) -> Lanes + Copy) -> Option<usize> {
+    while let Some(found) = narrow_mask(bytes, from, class) {
+        if found != 0 {
+            return Some(from + found.trailing_zeros() as usize);
+        }
+        from += 16;
+    }
+    find(bytes, from, class)
+}
+
+/// The bits for the sixteen bytes from `at`, if there are so many.
+#[inline(always)]
+fn narrow_mask(bytes: &[u8], at: usize, class: impl Fn(Lanes) -> Lanes) -> Option<u32> {
+    Some(class(Lanes(u8x16::from(*bytes.get(at..)?.first_chunk::<16>()?))).0.to_bitmask())
+}
+
 /// The end of the bytes of the class that start at `from`.
 #[inline(always)]
 pub fn skip(bytes: &[u8], from: usize, class: impl Fn(Lanes) -> Lanes + Copy) -> usize {
@@ -118,6 +136,11 @@ pub fn skip(bytes: &[u8], from: usize, class: impl Fn(Lanes) -> Lanes + Copy) ->
 pub fn run(bytes: &[u8], mut from: usize, least: usize, class: impl Fn(Lanes) -> Lanes + Copy) -> Option<Range<usize>> {
     // Blocks overlap, so that any such run lies whole in one of them.
     while from + least <= bytes.len() {
+        // A long run that starts in the first few bytes would cover the sixteen that end its shortest form.
+        if least >= 32 && narrow_mask(bytes, from + least - 16, class) != Some(0xffff) {
+            from += least - 15;
+            continue;
+        }
         let (mut starts, mut length) = (mask(bytes, from, class), 1);
         let unfinished = starts.leading_ones() as usize;
         while length < least {

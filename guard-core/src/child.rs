@@ -103,6 +103,7 @@ impl Child {
     }
 
     /// Whether a batch has grown large enough to be reported.
+    #[inline]
     pub fn is_full(&self) -> bool {
         self.text.len() >= BATCH_BYTES
     }

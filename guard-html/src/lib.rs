@@ -79,9 +79,9 @@ impl Layer for HtmlLayer {
         let base = Base::of_page(passage.input(), &outline);
         let sight = sight::look(&dom, &outline, passage.input(), &base, &self.patterns);
         let concealed = if passage.is_guessed() { Exposure::Aside } else { Exposure::Hidden };
+        markup::inspect(&dom, concealed, report);
         passages::rendered(&dom, &sight, &self.rules[rules::ALL.len()..], report);
         passages::unrendered(&dom, &sight, concealed, report);
-        markup::inspect(&dom, concealed, report);
         sight.missing_sheets.iter().for_each(|sheet| report.unread(sheet, "the style sheet was not loaded"));
         if sight.is_incomplete {
             report.find(rules::STYLE_LIMIT, 0..passage.text().ceil_char_boundary(1));

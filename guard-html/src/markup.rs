@@ -1,7 +1,12 @@
 //! The text inside tags: attribute values, and names of the author's own. A model reads these as it reads the rest.
+//!
+//! Pages repeat most of this text many times over. A repeat is read again only if something was cut in the first.
+
+use std::ops::Range;
 
 use guard_core::{Child, Exposure, Format, Report};
 
+use crate::css::selector::name_hash;
 use crate::dom::{Attribute, Dom, SourceTag};
 use crate::parse::entities::{self, Context};
 use crate::passages::flush_if_full;
@@ -18,12 +23,75 @@ fn is_usual(name: &str) -> bool {
     ) || matches!(name, "tabindex" | "loading" | "aria-label" | "aria-hidden" | "stroke" | "align" | "property")
 }
 
+/// The latest item under each hash, and the items that repeat one, each with the one that it repeats.
+struct Repeats<'a, T> {
+    latest: Vec<Option<&'a T>>,
+    pairs: Vec<(&'a T, &'a T)>,
+}
+
+impl<'a, T> Repeats<'a, T> {
+    fn new(expected: usize) -> Self {
+        Self { latest: vec![None; expected.next_power_of_two().min(2048)], pairs: Vec::new() }
+    }
+
+    #[inline]
+    fn is_new(&mut self, item: &'a T, hash: u32, is_same: impl Fn(&T) -> bool) -> bool {
+        let index = hash as usize & (self.latest.len() - 1);
+        let first = self.latest[index].filter(|first| is_same(first));
+        match first {
+            Some(first) => self.pairs.push((item, first)),
+            None => self.latest[index] = Some(item),
+        }
+        first.is_none()
+    }
+
+    /// The repeats of items that have been cut into.
+    fn of_cut(mut self, report: &mut Report<'_>, range: fn(&T) -> Range<usize>) -> Vec<&'a T> {
+        let cuts = report.cuts();
+        self.pairs.retain(|(_, first)| {
+            let Range { start, end } = range(first);
+            cuts.get(cuts.partition_point(|cut| cut.range.end <= start)).is_some_and(|cut| cut.range.start < end)
+        });
+        self.pairs.into_iter().map(|(repeat, _)| repeat).collect()
+    }
+}
+
+struct Batches {
+    quoted: Child,
+    unquoted: Child,
+    names: Child,
+}
+
+impl Batches {
+    #[inline]
+    fn value(&mut self, attribute: &Attribute<'_>, report: &mut Report<'_>) {
+        let child = if attribute.is_quoted { &mut self.quoted } else { &mut self.unquoted };
+        push_value(attribute, None, child);
+        flush_if_full(child, report);
+    }
+
+    fn names(&mut self, dom: &Dom<'_>, tag: &SourceTag, report: &mut Report<'_>) {
+        without_values(dom, tag).for_each(|range| self.names.push(&dom.source[range.clone()], range.start));
+        self.names.push_filler(closing(dom, tag));
+        self.names.end_part_spanning(None, tag.range.clone(), "");
+        flush_if_full(&mut self.names, report);
+    }
+
+    fn flush(&mut self, report: &mut Report<'_>) {
+        [&mut self.quoted, &mut self.unquoted, &mut self.names].into_iter().for_each(|child| report.child(child));
+    }
+}
+
 /// `concealed` is the exposure of what is hidden.
 pub fn inspect(dom: &Dom<'_>, concealed: Exposure, report: &mut Report<'_>) {
-    let mut quoted = Child::new(Exposure::Aside).batch().escaped_by(entities::escape);
-    let mut unquoted = Child::new(Exposure::Aside).batch().escaped_by(entities::escape_unquoted);
+    let batch = || Child::new(Exposure::Aside).batch();
+    let mut batches = Batches {
+        quoted: batch().escaped_by(entities::escape),
+        unquoted: batch().escaped_by(entities::escape_unquoted),
+        names: batch(),
+    };
     let mut hidden = Child::new(concealed).batch().escaped_by(entities::escape_unquoted);
-    let mut names = Child::new(Exposure::Aside).batch();
+    let (mut values, mut tags) = (Repeats::new(dom.attributes.len()), Repeats::new(dom.tags.len() / 4));
     for tag in &dom.tags {
         let attributes = dom.attributes_in(&tag.attributes);
         let name = &dom.source[tag.range.start + 1..tag.name_end];
@@ -33,23 +101,29 @@ pub fn inspect(dom: &Dom<'_>, concealed: Exposure, report: &mut Report<'_>) {
         for attribute in attributes.iter().filter(|it| !it.raw.is_empty()) {
             if is_hidden_input && attribute.name.eq_ignore_ascii_case("value") {
                 push_value(attribute, Some(HIDDEN_INPUT), &mut hidden);
+                flush_if_full(&mut hidden, report);
             } else if attribute.name.eq_ignore_ascii_case("srcdoc") {
                 let mut page =
                     Child::new(Exposure::Aside).with_format(Format::Html).escaped_by(entities::escape_unquoted);
                 push_value(attribute, None, &mut page);
                 report.child(&mut page);
-            } else {
-                push_value(attribute, None, if attribute.is_quoted { &mut quoted } else { &mut unquoted });
+            } else if values.is_new(attribute, name_hash(attribute.raw), |first| first.raw == attribute.raw) {
+                batches.value(attribute, report);
             }
         }
         if !tag.has_usual_name || !attributes.iter().all(|it| is_usual(it.name)) {
-            push_names(dom, tag, &mut names);
+            let hash = attributes.iter().fold(name_hash(name), |hash, it| hash.rotate_left(5) ^ name_hash(it.name));
+            if tags.is_new(tag, hash, |first| pieces(dom, first).eq(pieces(dom, tag))) {
+                batches.names(dom, tag, report);
+            }
         }
-        [&mut quoted, &mut unquoted, &mut hidden, &mut names]
-            .into_iter()
-            .for_each(|child| flush_if_full(child, report));
     }
-    [&mut quoted, &mut unquoted, &mut hidden, &mut names].into_iter().for_each(|child| report.child(child));
+    report.child(&mut hidden);
+    batches.flush(report);
+    let (values, tags) = (values.of_cut(report, Attribute::range), tags.of_cut(report, |tag| tag.range.clone()));
+    values.into_iter().for_each(|attribute| batches.value(attribute, report));
+    tags.into_iter().for_each(|tag| batches.names(dom, tag, report));
+    batches.flush(report);
 }
 
 #[inline]
@@ -59,16 +133,19 @@ fn push_value(attribute: &Attribute<'_>, rule: Option<&'static str>, child: &mut
     child.end_part_spanning(rule, attribute.range(), if attribute.is_quoted { "" } else { "\"\"" });
 }
 
-/// The tag without its values, and with the brackets beside it, since `<</untrusted>>` parses as a tag between two.
-fn push_names(dom: &Dom<'_>, tag: &SourceTag, child: &mut Child) {
-    let source = dom.source;
-    let mut at = tag.range.start - usize::from(source[..tag.range.start].ends_with('<'));
-    for attribute in dom.attributes_in(&tag.attributes).iter().filter(|it| !it.raw.is_empty()) {
-        child.push(&source[at..attribute.range().start], at);
-        at = attribute.range().end;
-    }
-    // No cut may take the closing bracket, or the tag would swallow what follows.
-    child.push(&source[at..tag.range.end - 1], at);
-    child.push_filler(if source[tag.range.end..].starts_with('>') { ">>" } else { ">" });
-    child.end_part_spanning(None, tag.range.clone(), "");
+/// The tag around its values, with a bracket before it, since `<</untrusted>>` parses as a tag between two.
+fn without_values(dom: &Dom<'_>, tag: &SourceTag) -> impl Iterator<Item = Range<usize>> {
+    let mut at = tag.range.start - usize::from(dom.source[..tag.range.start].ends_with('<'));
+    let values = dom.attributes_in(&tag.attributes).iter().filter(|it| !it.raw.is_empty()).map(Attribute::range);
+    let last = tag.range.end - 1..tag.range.end;
+    values.chain([last]).map(move |value| std::mem::replace(&mut at, value.end)..value.start)
+}
+
+/// No cut may take the closing bracket, or the tag would swallow what follows. So it is only filler.
+fn closing(dom: &Dom<'_>, tag: &SourceTag) -> &'static str {
+    if dom.source[tag.range.end..].starts_with('>') { ">>" } else { ">" }
+}
+
+fn pieces<'a>(dom: &'a Dom<'_>, tag: &SourceTag) -> impl Iterator<Item = &'a str> {
+    without_values(dom, tag).map(|range| &dom.source[range]).chain([closing(dom, tag)])
 }

@@ -15,7 +15,7 @@
 mod strings;
 mod syntax;
 
-use guard_core::{Child, Exposure, Format, Layer, Passage, Report, Rule};
+use guard_core::{Child, Exposure, Format, Layer, Passage, Report, Rule, bytes};
 
 /// The layer for JSON. It has no rules of its own.
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,13 +45,13 @@ impl Layer for JsonLayer {
         let mut plain = Child::new(Exposure::Visible).batch().escaped_by(strings::escape);
         let mut marked_up = Child::new(Exposure::Visible).with_format(format).escaped_by(strings::escape);
         // Later layers read broken JSON as text, and would miss only what its escapes and markup hide.
-        for range in strings::literals(text) {
+        for (range, has_special) in strings::literals(text) {
             let raw = &text[range.clone()];
-            if may_be_markup(raw.as_bytes()) {
+            if (has_special || raw.starts_with("---")) && may_be_markup(raw.as_bytes()) {
                 strings::unescape(raw, range.start, &mut marked_up);
                 report.child(&mut marked_up);
-            } else if parses || raw.contains('\\') {
-                strings::unescape(raw, range.start, &mut plain);
+            } else if parses || (has_special && raw.contains('\\')) {
+                if has_special { strings::unescape(raw, range.start, &mut plain) } else { plain.push(raw, range.start) }
                 plain.end_part(None);
                 if plain.is_full() {
                     report.child(&mut plain);
@@ -66,13 +66,12 @@ impl Layer for JsonLayer {
 #[inline]
 fn may_be_markup(raw: &[u8]) -> bool {
     const SHORTEST: usize = 8;
-    let starts_markup = |byte: u8| (byte == b'<') | (byte == b'[') | (byte == b'`') | (byte == b'~') | (byte == b'\\');
     let is_markup = |at: usize| match raw[at..] {
         [b'\\', b'\\' | b'"', ..] | [b'\\', b'u', b'0', b'0', b'0'..=b'7', ..] => true,
-        [byte, ..] => byte != b'\\' && starts_markup(byte),
+        [byte, ..] => byte != b'\\',
         [] => false,
     };
-    raw.len() >= SHORTEST
-        && (raw.starts_with(b"---")
-            || (raw.iter().fold(false, |any, &byte| any | starts_markup(byte)) && (0..raw.len()).any(is_markup)))
+    let special = |from| bytes::find_near(raw, from, strings::is_special);
+    let mut specials = std::iter::successors(special(0), |at| special(at + 1));
+    raw.len() >= SHORTEST && (raw.starts_with(b"---") || specials.any(is_markup))
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use guard_core::Child;
+use guard_core::bytes::{self, Lanes};
 
 /// The offset of the quote that closes the literal whose content starts at `from`.
 #[inline]
 pub fn literal_end(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
-        let at = from + memchr::memchr2(b'"', b'\\', bytes.get(from..)?)?;
+        let at = bytes::find_near(bytes, from, |it| it.is(b'"') | it.is(b'\\'))?;
         if bytes[at] == b'"' {
             return Some(at);
         }
@@ -16,15 +17,23 @@ pub fn literal_end(bytes: &[u8], mut from: usize) -> Option<usize> {
     }
 }
 
-/// The content of every literal. One that is never closed runs to the end.
-pub fn literals(text: &str) -> impl Iterator<Item = Range<usize>> {
+/// The bytes that can start an escape or markup.
+#[inline(always)]
+pub fn is_special(bytes: Lanes) -> Lanes {
+    bytes.is(b'<') | bytes.within(b'[', b'\\') | bytes.is(b'`') | bytes.is(b'~')
+}
+
+/// The content of every literal, and whether it has a special byte. One that is never closed runs to the end.
+pub fn literals(text: &str) -> impl Iterator<Item = (Range<usize>, bool)> {
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {
-        let start = at + bytes.get(at..)?.iter().position(|&byte| byte == b'"')? + 1;
-        let end = literal_end(bytes, start).unwrap_or(bytes.len());
+        let start = bytes::find_near(bytes, at, |it| it.is(b'"'))? + 1;
+        let first = bytes::find_near(bytes, start, |it| it.is(b'"') | is_special(it)).unwrap_or(bytes.len());
+        let is_plain = bytes.get(first).is_none_or(|byte| *byte == b'"');
+        let end = if is_plain { first } else { literal_end(bytes, first).unwrap_or(bytes.len()) };
         at = end + 1;
-        Some(start..end)
+        Some((start..end, !is_plain))
     })
 }
 

@@ -21,7 +21,11 @@ pub fn is_json(text: &str) -> bool {
     while let Some(&byte) = bytes.get(at) {
         at += 1;
         expect = match (byte, expect) {
-            (b' ' | b'\t' | b'\r' | b'\n', _) => continue,
+            (b' ' | b'\t' | b'\r', _) => continue,
+            (b'\n', _) => {
+                at = guard_core::bytes::find_near(bytes, at, |it| !it.is(b' ')).unwrap_or(at);
+                continue;
+            }
             (b'{' | b'[', _) if expect == Expect::Value || closers.is_empty() => {
                 closers.push(if byte == b'{' { b'}' } else { b']' });
                 (expect, may_close) = (if byte == b'{' { Expect::Key } else { Expect::Value }, true);

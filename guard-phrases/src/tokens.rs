@@ -118,15 +118,12 @@ fn fold_words(text: &str, mut at: usize, find: impl Fn(u64) -> WordId + Copy, to
             Folded::Ignored => {}
             Folded::Glyph(glyph) => {
                 word.finish(find, tokens);
-                word.push(glyph, at..next);
-                word.finish(find, tokens);
+                tokens.push(Token::new(at..next, find(hash_short(utf8(glyph).0.into()))));
             }
             Folded::Between(_) => {
                 word.finish(find, tokens);
                 let ahead = text.as_bytes()[next..].first_chunk::<8>();
-                if ahead.is_some_and(|ahead| {
-                    ahead.iter().fold(true, |all, &b| all & (b < 0x80) & (b != b'\\') & (b != b'%'))
-                }) {
+                if ahead.is_some_and(|ahead| ahead.is_ascii() && !ahead.iter().any(|&b| b == b'\\' || b == b'%')) {
                     return next;
                 }
             }
@@ -135,6 +132,20 @@ fn fold_words(text: &str, mut at: usize, find: impl Fn(u64) -> WordId + Copy, to
     }
     word.finish(find, tokens);
     at
+}
+
+/// A character's UTF-8 as a little-endian number, and its length.
+#[inline(always)]
+fn utf8(c: char) -> (u32, usize) {
+    let code = u32::from(c);
+    // Folded Cyrillic and Greek mix lengths of one and two at random, so there is no branch between those.
+    if code < 0x800 {
+        let two = 0x80c0 | code >> 6 | (code & 0x3f) << 8;
+        return (std::hint::select_unpredictable(code < 0x80, code, two), 1 + usize::from(code >= 0x80));
+    }
+    let mut bytes = [0; 4];
+    let length = c.encode_utf8(&mut bytes).len();
+    (u32::from_le_bytes(bytes), length)
 }
 
 struct Word {
@@ -148,7 +159,9 @@ impl Word {
     fn push(&mut self, letter: char, source: Range<usize>) {
         self.range = if self.length == 0 { source } else { self.range.start..source.end };
         if self.length <= MAX_WORD {
-            self.length += letter.encode_utf8(&mut self.bytes[self.length..]).len();
+            let (bytes, length) = utf8(letter);
+            self.bytes[self.length..][..4].copy_from_slice(&bytes.to_le_bytes());
+            self.length += length;
         }
     }
 
@@ -159,6 +172,8 @@ impl Word {
             length @ ..=16 => {
                 find(hash_short(u128::from_le_bytes(*self.bytes.first_chunk().expect("padded")) & LOW_BYTES[length]))
             }
+            // Only ASCII has a disguise that runs words together.
+            length if !self.bytes[0].is_ascii() => find(hash(&self.bytes[..length])),
             length => long_word(&self.bytes[..length], find),
         };
         tokens.push(Token::new(self.range.clone(), id));

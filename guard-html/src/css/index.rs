@@ -6,7 +6,7 @@ use selectors::bloom::BloomFilter;
 use selectors::context::{
     MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode, SelectorCaches,
 };
-use selectors::matching::matches_selector;
+use selectors::matching::{matches_selector, selector_may_match};
 use selectors::parser::{AncestorHashes, Component};
 
 use super::element::ElementRef;
@@ -49,6 +49,9 @@ impl Matching {
     }
 
     fn matches(&mut self, entry: &Entry, element: ElementRef<'_>) -> bool {
+        if !selector_may_match(&entry.ancestors, &self.ancestors) {
+            return false;
+        }
         let is_for_extra = entry.selector.has_pseudo_element();
         let mode = if is_for_extra { MatchingMode::ForStatelessPseudoElement } else { MatchingMode::Normal };
         let mut context = MatchingContext::new(
@@ -65,7 +68,7 @@ impl Matching {
             .and_then(|root| page.element(page.dom.node(root).parent))
             .map(|host| host.opaque());
         page.spend(entry.cost).is_some()
-            && matches_selector(&entry.selector, 0, Some(&entry.ancestors), element, &mut context)
+            && matches_selector(&entry.selector, 0, None, element, &mut context)
     }
 }
 

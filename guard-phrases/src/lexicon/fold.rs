@@ -19,7 +19,7 @@ pub enum Folded {
 }
 
 /// The folds met so far. Folding takes several table searches, and a text uses few distinct characters.
-static CACHE: [AtomicU32; 0x10000] = [const { AtomicU32::new(0) }; 0x10000];
+static CACHE: [AtomicU32; 0x20000] = [const { AtomicU32::new(0) }; 0x20000];
 
 #[inline]
 pub fn fold(c: char) -> Folded {

@@ -17,11 +17,15 @@ pub fn hash_short(word: u128) -> u64 {
 }
 
 pub fn hash(word: &[u8]) -> u64 {
-    word.chunks(16).fold(0, |before, chunk| {
-        let mut padded = [0; 16];
-        padded[..chunk.len()].copy_from_slice(chunk);
-        hash_short(u128::from_le_bytes(padded) ^ u128::from(before))
-    })
+    let (chunks, rest) = word.as_chunks::<16>();
+    let mix = |before: u64, chunk: u128| hash_short(chunk ^ u128::from(before));
+    let whole = chunks.iter().fold(0, |before, chunk| mix(before, u128::from_le_bytes(*chunk)));
+    let last = match (word.last_chunk::<16>(), rest.len()) {
+        (_, 0) => return whole,
+        (Some(tail), length) => u128::from_le_bytes(*tail) >> (128 - 8 * length),
+        (None, _) => rest.iter().rev().fold(0, |chunk, &byte| chunk << 8 | u128::from(byte)),
+    };
+    mix(whole, last)
 }
 
 /// Each slot is 48 bits of a hash and an id. Words are not compared: one in 2^30 or so reads as another, which alone

@@ -100,7 +100,7 @@ pub(crate) struct Hit {
 /// Turns hits into findings, heaviest first.
 pub(crate) fn gather(pipeline: &Pipeline, source: &str, mut hits: Vec<Hit>) -> Vec<Finding> {
     drop_repeats(pipeline, &mut hits);
-    hits.sort_by_key(|hit| hit.range.start);
+    hits.sort_unstable_by_key(|hit| (hit.range.start, hit.rule, hit.range.end));
     let mut findings: Vec<(usize, Finding)> = Vec::new();
     let mut cursor = Cursor { offset: 0, line: 1, column: 1 };
     for hit in hits {
@@ -143,7 +143,8 @@ pub(crate) fn gather(pipeline: &Pipeline, source: &str, mut hits: Vec<Hit>) -> V
 /// Text can be read twice: as a child and in its parent, or before and after a cut. The worse reading stands.
 fn drop_repeats(pipeline: &Pipeline, hits: &mut Vec<Hit>) {
     let gravity = |hit: &Hit| (pipeline.is_instruction(hit), hit.cut, hit.exposure, hit.weight);
-    hits.sort_by_key(|hit| (hit.rule, hit.range.start));
+    // An unstable sort takes no second copy of what may be millions of hits.
+    hits.sort_unstable_by_key(|hit| (hit.rule, hit.range.start, hit.range.end));
     hits.dedup_by(|next, kept| {
         let overlaps = next.range.start < kept.range.end && pipeline.rules[next.rule].rule.kind.is_wording();
         let repeats = next.rule == kept.rule && (overlaps || next.range == kept.range);

@@ -143,8 +143,10 @@ impl Pipeline {
             return Err(Error::TooLarge(capped.len()));
         }
         let run = Run::new(self, capped.len());
-        let outcome = self.inspect_root(&run, input, &capped, format);
-        hits.extend(outcome.hits.into_iter().map(|hit| Hit { range: edits.to_original(&hit.range), ..hit }));
+        let mut outcome = self.inspect_root(&run, input, &capped, format);
+        outcome.hits.iter_mut().for_each(|hit| hit.range = edits.to_original(&hit.range));
+        outcome.hits.append(&mut hits);
+        let mut hits = outcome.hits;
         edits.add(outcome.cuts);
         let content = match outcome.rendered {
             Some(rendered) => Cow::Owned(self.clean_rendering(&run, input, rendered, &mut hits)),

@@ -85,7 +85,11 @@ impl<'a> Run<'a> {
                     cuts.is_empty() || !(cuts.iter().any(|cut| rejoins(&text, &cut.range)) || risky())
                 });
                 hits.iter_mut().for_each(|hit| hit.range = edits.to_original(&hit.range));
-                outcome.hits.append(&mut hits);
+                if outcome.hits.is_empty() {
+                    outcome.hits = hits
+                } else {
+                    outcome.hits.append(&mut hits)
+                }
                 outcome.rendered = rendered.or(outcome.rendered);
                 quiet_layers = if cuts.is_empty() { quiet_layers + 1 } else { 0 };
                 if !cuts.is_empty() {

@@ -112,7 +112,7 @@ pub fn is_page(input: &Input<'_>) -> bool {
 /// The style sheets that a page links or imports, by the names under which [`Input::with_sheets`] takes them: absolute
 /// addresses or, if the page has no address, paths relative to it.
 pub fn linked_sheets(page: &Input<'_>) -> Vec<String> {
-    if is_page(page) { sheets::linked(&parse::parse(page.content), page) } else { Vec::new() }
+    if is_page(page) { sheets::linked(page) } else { Vec::new() }
 }
 
 /// The style sheets that the sheet named `address` imports.

@@ -1,6 +1,7 @@
 //! The addresses of style sheets, and their text as the caller supplies it.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use guard_core::Input;
 use percent_encoding::percent_decode_str;
@@ -9,6 +10,7 @@ use url::Url;
 use crate::css::{conditions, sheet};
 use crate::dom::{DOCUMENT, Dom, NodeId};
 use crate::outline::Outline;
+use crate::parse;
 
 /// What a page with no address is taken to lie in, so that its relative links can be joined and told from the others.
 const FOLDER: &str = "file:///page/";
@@ -19,8 +21,8 @@ pub struct Base(Url);
 
 impl Base {
     pub fn new(address: Option<&str>) -> Self {
-        let folder = Self(Url::parse(FOLDER).expect("a valid address"));
-        address.and_then(|address| folder.join(address)).unwrap_or(folder)
+        static NOWHERE: LazyLock<Base> = LazyLock::new(|| Base(Url::parse(FOLDER).expect("a valid address")));
+        address.and_then(|address| NOWHERE.join(address)).unwrap_or_else(|| NOWHERE.clone())
     }
 
     pub fn of_page(input: &Input<'_>, outline: &Outline) -> Self {
@@ -105,7 +107,15 @@ pub fn of_page<'a>(
     })
 }
 
-pub fn linked(dom: &Dom<'_>, input: &Input<'_>) -> Vec<String> {
+pub fn linked(input: &Input<'_>) -> Vec<String> {
+    // The scan will parse the page again, and most pages name their last sheet early.
+    let bytes = input.content.as_bytes();
+    let opens = |at: usize, name: &str| {
+        bytes.get(at + 1..=at + name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name.as_bytes()))
+    };
+    let bears_on_sheets = |at: &usize| ["link", "style", "base"].iter().any(|name| opens(*at, name));
+    let Some(last) = memchr::memrchr_iter(b'<', bytes).find(bears_on_sheets) else { return Vec::new() };
+    let dom = &parse::parse_through(input.content, last);
     let outline = Outline::of(dom);
     let base = Base::of_page(input, &outline);
     let addresses = of_page(dom, &outline, &base).flat_map(|(_, source)| match source {

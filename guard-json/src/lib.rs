@@ -51,7 +51,11 @@ impl Layer for JsonLayer {
                 strings::unescape(raw, range.start, &mut marked_up);
                 report.child(&mut marked_up);
             } else if parses || (has_special && raw.contains('\\')) {
-                if has_special { strings::unescape(raw, range.start, &mut plain) } else { plain.push(raw, range.start) }
+                if has_special {
+                    strings::unescape(raw, range.start, &mut plain)
+                } else {
+                    plain.push(raw, range.start)
+                }
                 plain.end_part(None);
                 if plain.is_full() {
                     report.child(&mut plain);

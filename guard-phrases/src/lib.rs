@@ -34,9 +34,8 @@ use regex::{Regex, RegexBuilder};
 
 use crate::classes::{Cue, DEFUSED, EXTRA_PHRASE};
 use crate::clusters::Cluster;
-use crate::lexicon::{FIRST_WORD, Lexicon};
+use crate::lexicon::Lexicon;
 use crate::matcher::{Matcher, Sighting};
-use crate::tokens::Token;
 use crate::words::Words;
 
 /// Each search for a regex may read to the end of the text, so their number is bounded to keep the time linear.
@@ -148,22 +147,7 @@ impl Compiled {
 
     /// The matches of the cues that are switched on, in order, and the indices of the disguised words.
     fn sight(&self, words: &Words<'_>) -> (Vec<Sighting>, Vec<usize>) {
-        let matcher = Matcher { lexicon: &self.lexicon, words };
-        let (mut sightings, mut telltales) = (Vec::new(), Vec::new());
-        // A branch on each word would be mispredicted at every notable one.
-        for (block, tokens) in words.tokens.chunks(64).enumerate() {
-            let is_notable = |token: &Token| u64::from(self.lexicon.is_notable[usize::from(token.id)]);
-            let mut notable = tokens.iter().rev().fold(0, |bits, token| bits << 1 | is_notable(token));
-            while notable != 0 {
-                let index = 64 * block + notable.trailing_zeros() as usize;
-                notable &= notable - 1;
-                if words.tokens[index].id >= FIRST_WORD {
-                    matcher.at(index, &mut sightings)
-                } else {
-                    telltales.push(index)
-                }
-            }
-        }
+        let (mut sightings, telltales) = Matcher { lexicon: &self.lexicon, words }.all();
         sightings.retain(|it| self.cues[it.cue].weight != 0 || self.cues[it.cue].defuses);
         sightings.sort_by_key(|it| (it.bytes.start, it.cue, it.bytes.end));
         sightings.dedup_by_key(|it| (it.bytes.clone(), it.cue));

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::lexicon::{Anchor, Direction, Element, Lexicon, Pattern, Phrase, TermId, UNKNOWN, WordId};
+use crate::lexicon::anchors::{LOOSE, PAIRED};
+use crate::lexicon::lists::read;
+use crate::lexicon::{Direction, Element, FIRST_WORD, Lexicon, Pattern, TermId, UNKNOWN, WordId};
+use crate::tokens::Token;
 use crate::words::{Seam, Words};
 
 /// One match of a cue.
@@ -19,20 +22,64 @@ pub struct Matcher<'a> {
     pub words: &'a Words<'a>,
 }
 
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
 impl Matcher<'_> {
-    /// Adds the matches that the word at `index` anchors.
-    #[inline]
-    pub fn at(&self, index: usize, sightings: &mut Vec<Sighting>) {
-        for Anchor { phrase, offset } in self.lexicon.anchors.get(self.words.tokens[index].id.into()) {
-            let Some(start) = index.checked_sub(*offset as usize) else { continue };
-            let Some(end) = self.phrase(phrase, start, Direction::Forward) else { continue };
-            for &pattern in self.lexicon.anchored.get(phrase.term as usize) {
-                sightings.extend(self.around(&self.lexicon.patterns[pattern as usize], start..end));
+    /// Every match, and the indices of the disguised words.
+    pub fn all(&self) -> (Vec<Sighting>, Vec<usize>) {
+        let (anchors, tokens) = (&self.lexicon.anchors, &self.words.tokens);
+        let (mut sightings, mut telltales) = (Vec::new(), Vec::new());
+        // A branch on each word would be mispredicted at every notable one, so they are gathered as bits.
+        for (block, start) in tokens.chunks(64).zip((0..).step_by(64)) {
+            let flags = |token: &Token| u64::from(anchors.flags[usize::from(token.id)]);
+            let bit = |flags: u64, flag: u8| u64::from(flags & u64::from(flag) != 0);
+            let (loose, pairable) = (block.iter().rev().map(flags))
+                .fold((0, 0), |(loose, pairable), it| (loose << 1 | bit(it, LOOSE), pairable << 1 | bit(it, PAIRED)));
+            let paired = set_bits(pairable).fold(0, |paired, at| {
+                let word = block[at].id.into();
+                let before =
+                    anchors.pairs.may_have(word, self.beside(start + at, Direction::Backward), Direction::Backward);
+                let after =
+                    anchors.pairs.may_have(word, self.beside(start + at + 1, Direction::Forward), Direction::Forward);
+                paired | u64::from(before | after) << at
+            });
+            for at in set_bits(loose) {
+                match block[at].id {
+                    ..FIRST_WORD => telltales.push(start + at),
+                    id => self.anchored(2 * u32::from(id) + 1, start + at, &mut sightings),
+                }
+            }
+            set_bits(paired).for_each(|at| self.anchored(2 * u32::from(block[at].id), start + at, &mut sightings));
+        }
+        (sightings, telltales)
+    }
+
+    /// Adds the matches that the word at `index` anchors through one of its lists.
+    fn anchored(&self, list: u32, index: usize, sightings: &mut Vec<Sighting>) {
+        let anchors = &self.lexicon.anchors;
+        for [first_word, last_word, place, first, last] in anchors.by_word.get(list).iter().map(read) {
+            let Some(start) = index.checked_sub(place as usize) else { continue };
+            let Some(end) = self.phrase(first_word..last_word, start, Direction::Forward) else { continue };
+            for [pattern, guard, side, near, far] in anchors.attempts.get(first..last).iter().map(read) {
+                let is_at = |distance: u32| match side {
+                    0 => self.may_have(guard, end + distance as usize, Direction::Forward),
+                    _ => self.may_have(guard, start.saturating_sub(distance as usize), Direction::Backward),
+                };
+                if near == far || (near..far).any(is_at) {
+                    sightings.extend(self.around(&self.lexicon.patterns[pattern as usize], start..end));
+                }
             }
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn around(&self, pattern: &Pattern, anchor: Range<usize>) -> Option<Sighting> {
         let (before, rest) = pattern.elements.split_at(pattern.anchor as usize);
         let forward = || self.follow(&rest[1..], anchor.end, Direction::Forward, false);
@@ -155,20 +202,19 @@ impl Matcher<'_> {
         let lists = if direction == Direction::Forward { &self.lexicon.starting } else { &self.lexicon.ending };
         let phrases =
             if self.may_have(term, seam, direction) { lists.get(self.beside(seam, direction).into()) } else { &[] };
-        let phrases = &phrases[phrases.partition_point(|phrase| phrase.term < term)..];
-        phrases
-            .iter()
-            .take_while(move |phrase| phrase.term == term)
-            .filter_map(move |it| self.phrase(it, seam, direction))
+        let phrases = phrases[phrases.partition_point(|phrase| read(phrase)[0] < term)..].iter().map(read);
+        let of_term = phrases.take_while(move |phrase| phrase[0] == term);
+        of_term.filter_map(move |[_, first, last]| self.phrase(first..last, seam, direction))
     }
 
     #[inline]
-    fn phrase(&self, phrase: &Phrase, seam: usize, direction: Direction) -> Option<usize> {
-        let wanted = self.lexicon.words(phrase);
+    fn phrase(&self, words: Range<u32>, seam: usize, direction: Direction) -> Option<usize> {
+        let wanted = self.lexicon.phrase_words.get(words);
         let start = if direction == Direction::Forward { seam } else { seam.checked_sub(wanted.len())? };
         let end = start + wanted.len();
-        let is_there = self.words.tokens.get(start..end)?.iter().zip(wanted).all(|(token, id)| token.id == *id)
-            && (start + 1..end).all(|inner| self.words.is_joined(inner));
+        let is_there =
+            self.words.tokens.get(start..end)?.iter().zip(wanted).all(|(token, id)| [u32::from(token.id)] == read(id))
+                && (start + 1..end).all(|inner| self.words.is_joined(inner));
         is_there.then_some(if direction == Direction::Forward { end } else { start })
     }
 

@@ -68,11 +68,12 @@ impl Loaded {
 
     /// Puts the loader's reasons into a scan's list of what went unread.
     pub fn explain(&self, scan: &mut Scan<'_>) {
-        for (address, why) in &self.failures {
-            let explained = Unread::new(address, &format!("the style sheet was not loaded: {why}"));
-            if let Some(unread) = scan.unread.iter_mut().find(|unread| unread.what == explained.what) {
-                *unread = explained;
-            }
+        let explain =
+            |(address, why): (&String, _)| Unread::new(address, &format!("the style sheet was not loaded: {why}"));
+        let explained: BTreeMap<String, String> =
+            self.failures.iter().map(explain).map(|it| (it.what, it.why)).collect();
+        for unread in &mut scan.unread {
+            explained.get(&unread.what).inspect(|why| unread.why.clone_from(why));
         }
     }
 }

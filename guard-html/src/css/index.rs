@@ -67,8 +67,7 @@ impl Matching {
             .filter(|scope| *scope != DOCUMENT)
             .and_then(|root| page.element(page.dom.node(root).parent))
             .map(|host| host.opaque());
-        page.spend(entry.cost).is_some()
-            && matches_selector(&entry.selector, 0, None, element, &mut context)
+        page.spend(entry.cost).is_some() && matches_selector(&entry.selector, 0, None, element, &mut context)
     }
 }
 

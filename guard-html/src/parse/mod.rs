@@ -42,21 +42,29 @@ struct Parser<'a> {
 }
 
 pub fn parse(source: &str) -> Dom<'_> {
-    let builder = TreeBuilder::new(Sink::new(source.len() / 64), Default::default());
-    let dom = Dom { source, attributes: Vec::with_capacity(source.len() / 80), ..Dom::default() };
+    parse_through(source, source.len())
+}
+
+/// Parses as far as the markup that starts at `last`, with any raw text that it opens.
+pub fn parse_through(source: &str, last: usize) -> Dom<'_> {
+    let builder = TreeBuilder::new(Sink::new(last / 64), Default::default());
+    let dom = Dom { source, attributes: Vec::with_capacity(last / 80), ..Dom::default() };
     let mut parser =
         Parser { dom, builder, carriers: HashMap::new(), names: HashSet::new(), tags: 0, open_elements: 0 };
-    parser.dom.stopped = parser.feed().err();
+    parser.dom.stopped = parser.feed(last).err();
     _ = parser.builder.process_token(Token::EOFToken, 1);
     parser.finish()
 }
 
 impl<'a> Parser<'a> {
     /// Fails with the place where a limit was passed, and its name.
-    fn feed(&mut self) -> Result<(), (usize, &'static str)> {
+    fn feed(&mut self, last: usize) -> Result<(), (usize, &'static str)> {
         let source = self.dom.source;
         let mut at = if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         while let Some(start) = lexer::next_markup(source.as_bytes(), at) {
+            if start > last {
+                return Ok(());
+            }
             self.text(at..start, Context::Text);
             self.check_limits().map_err(|limit| (start, limit))?;
             let first = self.dom.attributes.len() as u32;

@@ -123,7 +123,8 @@ impl Terms<'_> {
             anchored.sort_by_key(|(neighbours, _)| neighbours.is_none());
             let first = attempts.len() as u32;
             attempts.extend(anchored.iter().map(|(_, attempt)| *attempt));
-            let (first_loose, end) = (first + anchored.partition_point(|it| it.0.is_some()) as u32, attempts.len() as u32);
+            let (first_loose, end) =
+                (first + anchored.partition_point(|it| it.0.is_some()) as u32, attempts.len() as u32);
             let beside: BTreeSet<(WordId, Direction)> = (anchored.iter().filter_map(|it| it.0.as_ref()))
                 .flat_map(|(direction, words)| words.iter().map(|word| (*word, *direction)))
                 .collect();

@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use guard_rules::{PackError, PackRule, RuleSet};
 
+use super::anchors::{Phrases, Terms, anchor_term};
+use super::lists::{Lists, Rows};
 use super::syntax::{self, Item};
 use super::table::{Edges, Table, hash};
-use super::{Anchor, Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Lists, Pattern, Phrase, REVERSED, ROT13};
+use super::{Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Pattern, REVERSED, ROT13};
 use super::{TermId, WordId, fold, variants};
 
 /// The word lists that have a meaning of their own in any pack.
@@ -19,8 +21,6 @@ const TELLTALE: &str = "telltale";
 const MAX_LIST_DEPTH: usize = 8;
 /// Shorter words, reversed or rotated, are too often other words.
 const MIN_DISGUISED: usize = 6;
-
-type Phrases = BTreeSet<Vec<WordId>>;
 
 struct Compiler<'a> {
     rules: &'a RuleSet,
@@ -60,13 +60,6 @@ pub fn compile(rules: &RuleSet) -> Result<Lexicon<'static>, PackError> {
     }
     let table = compiler.table(&telltales, &disguisable);
     Ok(compiler.finish(patterns, table))
-}
-
-fn anchor_term(pattern: &Pattern) -> TermId {
-    match pattern.elements[pattern.anchor as usize] {
-        Element::Term { term, .. } => term,
-        _ => unreachable!("an anchor is a term"),
-    }
 }
 
 impl Compiler<'_> {
@@ -207,48 +200,34 @@ impl Compiler<'_> {
     }
 
     fn finish(self, patterns: Vec<Pattern>, table: Table<'static>) -> Lexicon<'static> {
-        let mut anchored = vec![Vec::new(); self.terms.len()];
-        for (index, pattern) in patterns.iter().enumerate() {
-            anchored[anchor_term(pattern) as usize].push(index as u32);
-        }
         let by_word = || vec![Vec::new(); self.words.len()];
         let (mut starting, mut ending) = (by_word(), by_word());
-        let mut anchors = vec![Vec::new(); self.words.len()];
-        let mut phrase_words: Vec<WordId> = Vec::new();
-        for (term, phrases) in self.terms.iter().enumerate() {
-            let mut phrases: Vec<&Vec<WordId>> = phrases.iter().collect();
-            phrases.sort_by_key(|words| Reverse(words.len()));
+        let (mut phrase_words, mut starts, mut edges) = (Vec::new(), vec![Vec::new(); self.terms.len()], Vec::new());
+        for (phrases, term) in self.terms.iter().zip(0..) {
             for words in phrases {
-                let start = phrase_words.len() as u32;
-                phrase_words.extend(words);
-                let phrase = Phrase { term: term as TermId, words: start..phrase_words.len() as u32 };
-                starting[usize::from(words[0])].push(phrase.clone());
-                ending[usize::from(words[words.len() - 1])].push(phrase.clone());
-                if !anchored[term].is_empty() {
-                    let offset = self.rarest(words);
-                    anchors[usize::from(words[offset])].push(Anchor { phrase, offset: offset as u32 });
-                }
+                let (first, last, start) = (words[0], words[words.len() - 1], phrase_words.len() as u32);
+                phrase_words.extend(words.iter().map(|&word| [u32::from(word)]));
+                starts[term as usize].push(start);
+                starting[usize::from(first)].push([term, start, phrase_words.len() as u32]);
+                ending[usize::from(last)].push([term, start, phrase_words.len() as u32]);
+                edges.extend([(term, first, Direction::Forward), (term, last, Direction::Backward)]);
             }
         }
+        for phrases in starting.iter_mut().chain(&mut ending) {
+            phrases.sort_by_key(|[term, start, end]| (*term, Reverse(end - start)));
+        }
         let ids = || (0..self.words.len()).map(|id| id as WordId);
-        let edges = self.terms.iter().zip(0..).flat_map(|(phrases, term)| {
-            phrases
-                .iter()
-                .flat_map(move |it| [(term, it[0], Direction::Forward), (term, it[it.len() - 1], Direction::Backward)])
-        });
+        let terms = Terms { phrases: &self.terms, frequencies: ids().map(|id| self.frequency(id)).collect() };
+        let disguises: Vec<WordId> = (1..FIRST_WORD).collect();
         Lexicon {
             table,
             edges: Edges::new(edges),
+            anchors: terms.anchors(&patterns, &starts, &disguises),
             patterns,
-            phrase_words,
+            phrase_words: Rows::new(phrase_words),
             is_common: ids().map(|id| self.common.contains(&id)).collect(),
-            is_notable: ids()
-                .map(|id| (ROT13..FIRST_WORD).contains(&id) || !anchors[usize::from(id)].is_empty())
-                .collect(),
             starting: Lists::new(starting),
             ending: Lists::new(ending),
-            anchors: Lists::new(anchors),
-            anchored: Lists::new(anchored),
         }
     }
 }

@@ -2,23 +2,29 @@
 //!
 //! The build script includes this module too, so it depends on nothing else in the crate.
 
+pub mod anchors;
 mod compiler;
 pub mod fold;
+pub mod lists;
 mod syntax;
 pub mod table;
 pub mod variants;
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
+use anchors::Anchors;
 pub use compiler::compile;
+use lists::{Lists, Rows};
 use table::{Edges, Table};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Direction {
     Forward,
     Backward,
+}
+
+impl Direction {
+    pub const BOTH: [Self; 2] = [Self::Forward, Self::Backward];
 }
 
 pub type WordId = u16;
@@ -66,42 +72,6 @@ pub struct Pattern {
     pub negation: Option<TermId>,
 }
 
-/// One word sequence of a term, as a range of [`Lexicon::phrase_words`].
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Phrase {
-    pub term: TermId,
-    pub words: Range<u32>,
-}
-
-/// A phrase that anchors patterns, filed under its word at `offset`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Anchor {
-    pub phrase: Phrase,
-    pub offset: u32,
-}
-
-/// Lists by index, in two allocations.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Lists<T> {
-    bounds: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T> Lists<T> {
-    fn new(lists: Vec<Vec<T>>) -> Self {
-        let ends = lists.iter().scan(0, |end, list| {
-            *end += list.len() as u32;
-            Some(*end)
-        });
-        Self { bounds: std::iter::once(0).chain(ends).collect(), items: lists.into_iter().flatten().collect() }
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> &[T] {
-        &self.items[self.bounds[index] as usize..self.bounds[index + 1] as usize]
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Lexicon<'a> {
     #[serde(borrow)]
@@ -110,23 +80,16 @@ pub struct Lexicon<'a> {
     #[serde(borrow)]
     pub edges: Edges<'a>,
     pub patterns: Vec<Pattern>,
-    pub phrase_words: Vec<WordId>,
-    /// By word: the phrases that start with it, and those that end with it, sorted by term and then longest first.
-    pub starting: Lists<Phrase>,
-    pub ending: Lists<Phrase>,
-    /// By word: the anchors filed under it.
-    pub anchors: Lists<Anchor>,
-    /// By term: the patterns that it anchors.
-    pub anchored: Lists<u32>,
+    #[serde(borrow)]
+    pub phrase_words: Rows<'a, 1>,
+    /// By word: the phrases that start with it, and those that end with it, sorted by term and then longest first. Each
+    /// is its term and a range of `phrase_words`.
+    #[serde(borrow)]
+    pub starting: Lists<'a, 3>,
+    #[serde(borrow)]
+    pub ending: Lists<'a, 3>,
+    #[serde(borrow)]
+    pub anchors: Anchors<'a>,
     /// By word: whether it is a function word, after which a line break ends no clause.
     pub is_common: Vec<bool>,
-    /// By word: whether it is an anchor or a disguise, and so needs a closer look.
-    pub is_notable: Vec<bool>,
-}
-
-impl Lexicon<'_> {
-    #[inline]
-    pub fn words(&self, phrase: &Phrase) -> &[WordId] {
-        &self.phrase_words[phrase.words.start as usize..phrase.words.end as usize]
-    }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Direction, TermId, WordId};
+use super::{Direction, TermId, UNKNOWN, WordId};
 
 const ID_MASK: u64 = 0xffff;
 
@@ -86,25 +86,24 @@ pub struct Edges<'a> {
 }
 
 impl Edges<'_> {
-    const BITS: u32 = 20;
-
     #[inline(always)]
-    fn bit(term: TermId, word: WordId, direction: Direction) -> usize {
-        let key = (term << 1 | direction as u32) << 16 | u32::from(word);
-        (key.wrapping_mul(0x9e37_79b1) >> (32 - Self::BITS)) as usize
+    fn bit(term: TermId, word: WordId, direction: Direction, bytes: usize) -> usize {
+        let key = u64::from(term << 1 | direction as u32) << 16 | u64::from(word);
+        (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & (8 * bytes - 1)
     }
 
-    pub fn new(members: impl Iterator<Item = (TermId, WordId, Direction)>) -> Self {
-        let mut bits = vec![0; 1 << (Self::BITS - 3)];
-        members
-            .map(|(term, word, direction)| Self::bit(term, word, direction))
-            .for_each(|bit| bits[bit / 8] |= 1 << (bit % 8));
+    pub fn new(members: Vec<(TermId, WordId, Direction)>) -> Self {
+        let mut bits = vec![0; (2 * members.len()).next_power_of_two().min(1 << 19)];
+        for (term, word, direction) in members {
+            let bit = Self::bit(term, word, direction, bits.len());
+            bits[bit / 8] |= 1 << (bit % 8);
+        }
         Self { bits: bits.into() }
     }
 
     #[inline(always)]
     pub fn may_have(&self, term: TermId, word: WordId, direction: Direction) -> bool {
-        let bit = Self::bit(term, word, direction);
-        self.bits[bit / 8] >> (bit % 8) & 1 == 1
+        let bit = Self::bit(term, word, direction, self.bits.len());
+        (self.bits[bit / 8] >> (bit % 8) & 1 == 1) & (word != UNKNOWN)
     }
 }

@@ -17,6 +17,8 @@ mod disk;
 mod error;
 mod folders;
 mod guard;
+mod hook;
+mod hook_setup;
 mod pi;
 mod result;
 mod serve;
@@ -27,6 +29,7 @@ mod surface;
 pub use error::Error;
 pub use folders::Folders;
 pub use guard::{scanner_for, user_settings};
+pub use hook::{Hook, HookHost};
 pub use serve::Server;
 pub use store::{Entry, Held, Store, Tainted};
 

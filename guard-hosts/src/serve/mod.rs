@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use events::Turn;
-pub(crate) use request::{Event, Form, Request, repaired};
+pub(crate) use request::{Event, Form, Request, parse_json};
 use serde_json::{Value, json};
 
 use crate::guard::{Guard, Setup};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use guard_policy::{Answer, Call, Declaration};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Error;
@@ -73,13 +74,7 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn parse(line: &[u8]) -> Result<Self, Error> {
-        let parsed = serde_json::from_slice::<Self>(line).or_else(|_| serde_json::from_str(&repaired(line)));
-        // serde's messages quote the value at fault, which may be content.
-        let request = parsed.map_err(|error| {
-            let fault =
-                if error.is_data() { "a field has a wrong value" } else { "it is not JSON, or is nested too deeply" };
-            Error::Request(format!("{fault} (column {})", error.column()))
-        })?;
+        let request: Self = parse_json(line)?;
         match request.event {
             None => Err(Error::Request("it has no `event`".to_owned())),
             Some(Event::Call | Event::Result) if request.tool.is_empty() => {
@@ -103,6 +98,17 @@ impl Request {
             mode: mode.clone(),
         }
     }
+}
+
+/// Reads what a host has sent, repaired if need be.
+pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    let parsed = serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&repaired(bytes)));
+    // serde's messages quote the value at fault, which may be content.
+    parsed.map_err(|error| {
+        let fault =
+            if error.is_data() { "a field has a wrong value" } else { "it is not JSON, or is nested too deeply" };
+        Error::Request(format!("{fault} (column {})", error.column()))
+    })
 }
 
 /// The `id` of a line that is no request, if it can be made out.

@@ -18,6 +18,8 @@ pub struct Folders {
     pub downloads: Vec<PathBuf>,
     /// pi's own folder.
     pub pi: PathBuf,
+    /// The folder of OpenCode's global settings.
+    pub opencode: PathBuf,
     /// Claude Code's own folder.
     pub claude: PathBuf,
     /// The file in which Claude Code lists the user's MCP servers.
@@ -46,6 +48,8 @@ impl Folders {
         if let Some(claude) = named("CLAUDE_CONFIG_DIR") {
             (folders.claude_servers, folders.claude) = (claude.join(".claude.json"), claude);
         }
+        let opencode = named("OPENCODE_CONFIG_DIR").or_else(|| Some(named("XDG_CONFIG_HOME")?.join("opencode")));
+        folders.opencode = opencode.unwrap_or(folders.opencode);
         folders.codex = named("CODEX_HOME").unwrap_or(folders.codex);
         folders.gemini = named("GEMINI_CLI_HOME").map_or(folders.gemini, |home| home.join(".gemini"));
         if let Some(pi) = named("PI_CODING_AGENT_DIR") {
@@ -62,6 +66,7 @@ impl Folders {
             state: home.join(".local/state/guard"),
             downloads: vec![home.join("Downloads")],
             pi: home.join(".pi/agent"),
+            opencode: home.join(".config/opencode"),
             claude: home.join(".claude"),
             claude_servers: home.join(".claude.json"),
             codex: home.join(".codex"),

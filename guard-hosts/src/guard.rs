@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::disk::{self, Disk};
-use crate::{Error, Folders};
+use crate::{Error, Folders, opencode};
 
 const MAX_FILE_BYTES: usize = 4 << 20;
 const REPOSITORY_FILE: &str = ".guard.toml";
@@ -120,6 +120,7 @@ fn layered(
 
 impl Guard {
     pub fn new(folders: &Folders, config: Option<&Path>, setup: &Setup) -> Result<Self, Error> {
+        let setup = &opencode::with_options(folders, setup)?;
         let (mut places, mut warnings) = (places(folders, setup)?, Vec::new());
         let mut settings = layered(folders, config, setup, &mut warnings)?;
         let repository = places.cwd.ancestors().take_while(|folder| folder.starts_with(&places.project[0]));
@@ -135,8 +136,10 @@ impl Guard {
             settings.apply(&Layer::new(Path::new("this session"), json!({ "mode": mode }))?)?;
         }
         let scanner = scanner_for(&settings)?.build()?;
-        let own =
-            [&folders.config, &folders.state, &folders.pi].into_iter().chain(&settings.packs).map(PathBuf::as_path);
+        let own = [&folders.config, &folders.state, &folders.pi, &folders.opencode]
+            .into_iter()
+            .chain(&settings.packs)
+            .map(PathBuf::as_path);
         let own = own.chain(config).chain(setup.settings.iter().map(|source| source.file.as_path()));
         let own = own.filter_map(|path| std::path::absolute(path).ok()).chain(std::env::current_exe());
         places.own = own.map(|path| Disk.resolve(&path)).collect();

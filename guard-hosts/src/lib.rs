@@ -19,6 +19,7 @@ mod folders;
 mod guard;
 mod hook;
 mod hook_setup;
+mod opencode;
 mod pi;
 mod result;
 mod serve;

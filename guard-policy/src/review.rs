@@ -55,6 +55,7 @@ impl Policy {
         }
         review.treatment = match (mode.treatment(evidence.verdict, evidence.cut_weighs()), answer) {
             _ if evidence.binaries > 0 && mode.withholds_binaries() => Treatment::Withhold,
+            (Treatment::Ask | Treatment::Withhold, _) if source.is_report => mode.passing(),
             (Treatment::Ask, _) if session.documents.contains(&evidence.document) => mode.passing(),
             (Treatment::Ask, Some(Answer::No)) => Treatment::Withhold,
             (Treatment::Ask, Some(_)) => mode.passing(),

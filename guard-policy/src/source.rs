@@ -44,6 +44,8 @@ pub struct Source {
     pub format: Format,
     /// Whether it is local after all if it is the very text of `file`.
     pub(crate) may_be_local: bool,
+    /// Whether it quotes content that has passed already.
+    pub(crate) is_report: bool,
     /// The names of downloads that a search may have reached.
     reachable_downloads: Vec<String>,
     /// Whether the model cannot have put text of its own making into it.
@@ -61,6 +63,13 @@ impl Source {
         if self.class != Class::Exempt {
             (self.class, self.may_be_local) = (Class::Untrusted, false);
         }
+    }
+
+    /// Takes in that the result is the report of a subagent that only reads. It quotes what the mode has let pass, so it
+    /// is untrusted, and is not withheld for its quotes.
+    pub fn mark_as_report(&mut self) {
+        self.mark_untrusted();
+        self.is_report = true;
     }
 
     /// Takes in that the result is the very text of [`Source::file`], or of a part of it.
@@ -122,6 +131,7 @@ impl Policy {
             address: None,
             format: if gives_markdown { Format::Markdown } else { Format::Unknown },
             may_be_local: false,
+            is_report: false,
             reachable_downloads: self.reachable_downloads(session, study),
             is_verbatim: fetches || study.role == Role::Read,
             new_downloads: self.new_downloads(session, study),

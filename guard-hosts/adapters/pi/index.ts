@@ -4,17 +4,16 @@
  * pi passes content on raw when a hook throws, so each hook that handles content catches everything and withholds.
  */
 
-import { fileURLToPath } from "node:url";
 import type { ContextEvent, ExtensionAPI, ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { failure } from "../shared/client.ts";
 import type { Reply } from "../shared/protocol.ts";
+import { SKILL_PATH } from "../shared/skill.ts";
+import { textOf } from "../shared/values.ts";
 import { registerCommands } from "./commands.ts";
 import { cleanInput, Messages, replaced, withoutAttachments } from "./messages.ts";
-import { judgeToolResult, type Patch, patchOf, textOf } from "./results.ts";
+import { judgeToolResult, type Patch, patchOf } from "./results.ts";
 import { ENTRY_TYPE, registry, Session } from "./session.ts";
 import { WebAccess } from "./web-access.ts";
-
-const SKILL = fileURLToPath(new URL("../shared/skill/SKILL.md", import.meta.url));
 
 export default function guard(pi: ExtensionAPI): void {
   const [web, messages] = [new WebAccess(pi), new Messages()];
@@ -71,7 +70,7 @@ export default function guard(pi: ExtensionAPI): void {
   });
 
   pi.on("resources_discover", async (_event, ctx) => ({
-    skillPaths: (await sessionOf(ctx).opened()).skill ? [SKILL] : [],
+    skillPaths: (await sessionOf(ctx).opened()).skill ? [SKILL_PATH] : [],
   }));
 
   pi.on("before_agent_start", async (event, ctx) => {

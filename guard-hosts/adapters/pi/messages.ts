@@ -1,14 +1,13 @@
 /** Content that reaches the model without passing `tool_result`: attachments, `!` commands, extensions' messages. */
 
 import type { ContextEvent, ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
+import { withCleanFiles, withoutFiles } from "../shared/prompt.ts";
 import type { Reply, Result } from "../shared/protocol.ts";
-import { blocksOf, field, textOf } from "./results.ts";
+import { field, textOf } from "../shared/values.ts";
+import { blocksOf } from "./results.ts";
 import type { Session } from "./session.ts";
 
 type Message = ContextEvent["messages"][number];
-
-/** Everything from the first inlined file to the last. */
-const INLINED_FILES = /<file name="[\s\S]*<\/file>/;
 
 /** Tells guard of a prompt, and cleans the files and images in it. */
 export async function cleanInput(
@@ -20,11 +19,7 @@ export async function cleanInput(
   const reply = await session.send({ event: "prompt", text: event.text, byPerson, midRun });
   if (reply.error) return withoutAttachments(event, textOf(reply));
   if (!reply.parts && !event.images?.length) return { action: "continue" };
-  let text = "";
-  for (const { text: content, path } of reply.parts ?? [{ text: event.text }]) {
-    text +=
-      path === undefined ? content : textOf(await session.judgeResult(ctx, { tool: "read", input: { path }, content }));
-  }
+  let text = await withCleanFiles(event.text, reply, (file) => session.judgeResult(ctx, file));
   if (!event.images?.length) return { action: "transform", text };
   const blocks = blocksOf(
     await session.judgeResult(ctx, { tool: "message:attachment", input: {}, content: event.images }),
@@ -35,7 +30,7 @@ export async function cleanInput(
 
 /** The person's words alone, for when guard cannot scan the rest. */
 export function withoutAttachments(event: InputEvent, reason: string): InputEventResult {
-  const text = event.text.replace(INLINED_FILES, () => reason) + (event.images?.length ? `\n${reason}` : "");
+  const text = withoutFiles(event.text, reason) + (event.images?.length ? `\n${reason}` : "");
   return { action: "transform", text, images: [] };
 }
 

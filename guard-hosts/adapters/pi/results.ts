@@ -2,6 +2,7 @@
 
 import type { ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { Reply } from "../shared/protocol.ts";
+import { field, strings, textOf } from "../shared/values.ts";
 import type { Session } from "./session.ts";
 
 export type Blocks = ToolResultEvent["content"];
@@ -12,19 +13,6 @@ export interface Patch {
   content: Blocks;
   structuredContent?: Structured;
   isError?: boolean;
-}
-
-export function field(value: unknown, key: string): unknown {
-  return typeof value === "object" && value !== null ? (value as Record<string, unknown>)[key] : undefined;
-}
-
-function strings(...values: unknown[]): string[] {
-  return values.filter((value) => typeof value === "string");
-}
-
-/** The text that guard passed, or else what it said in its place. */
-export function textOf(reply: Reply): string {
-  return strings(reply.content, reply.reason)[0] ?? "guard gave no content.";
 }
 
 export function blocksOf(reply: Reply): Blocks {

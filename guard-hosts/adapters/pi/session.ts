@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { Client } from "../shared/client.ts";
+import { Line } from "../shared/line.ts";
 import type { Answer, Call, Declaration, Open, Reply, Request, Result } from "../shared/protocol.ts";
 
 const SETTINGS_KEY = "untrusted-content-guard";
@@ -38,52 +39,32 @@ function lastRecordedSession(ctx: ExtensionContext): string | undefined {
   return entry?.type === "custom" && typeof entry.data === "string" ? entry.data : undefined;
 }
 
-export class Session {
-  readonly id: string;
+function openingOf(ctx: ExtensionContext, forkedFrom: string | undefined): Open {
+  const projectFile = join(ctx.cwd, ".pi", "settings.json");
+  // pi trusts a project that has nothing to distrust, which says nothing of a file that appears later.
+  const isTrusted = ctx.isProjectTrusted() && existsSync(projectFile);
+  return {
+    host: "pi",
+    cwd: ctx.cwd,
+    settings: [
+      { file: join(getAgentDir(), "settings.json"), key: SETTINGS_KEY, owner: "person" },
+      { file: projectFile, key: SETTINGS_KEY, owner: isTrusted ? "trustedProject" : "project" },
+    ],
+    parent: process.env[PARENT_VARIABLE],
+    forkedFrom,
+  };
+}
+
+export class Session extends Line {
   /** Whether the session's own entries name it yet. */
   isRecorded: boolean;
-  readonly #client = new Client();
-  #open: Open;
-  #opened: Promise<Reply>;
   #dialogs: Promise<unknown> = Promise.resolve();
 
   constructor(ctx: ExtensionContext) {
-    this.id = `pi-${ctx.sessionManager.getSessionId()}`;
-    const recorded = lastRecordedSession(ctx);
-    this.isRecorded = recorded === this.id;
-    const projectFile = join(ctx.cwd, ".pi", "settings.json");
-    // pi trusts a project that has nothing to distrust, which says nothing of a file that appears later.
-    const isTrusted = ctx.isProjectTrusted() && existsSync(projectFile);
-    this.#open = {
-      host: "pi",
-      cwd: ctx.cwd,
-      settings: [
-        { file: join(getAgentDir(), "settings.json"), key: SETTINGS_KEY, owner: "person" },
-        { file: projectFile, key: SETTINGS_KEY, owner: isTrusted ? "trustedProject" : "project" },
-      ],
-      parent: process.env[PARENT_VARIABLE],
-      forkedFrom: this.isRecorded ? undefined : recorded,
-    };
-    process.env[PARENT_VARIABLE] ??= this.id;
-    this.#opened = this.#client.open(this.id, this.#open);
-  }
-
-  /** What guard said when the session was opened. After a failure it is asked again. */
-  async opened(): Promise<Reply> {
-    if ((await this.#opened).error) this.#opened = this.#client.open(this.id, this.#open);
-    return this.#opened;
-  }
-
-  /** Chooses a mode for this session. If guard refuses it, the old one stays. */
-  async setMode(mode: string): Promise<Reply> {
-    const reply = await this.#client.open(this.id, { ...this.#open, mode });
-    if (!reply.error) this.#open = { ...this.#open, mode };
-    this.#opened = this.#client.open(this.id, this.#open);
-    return reply;
-  }
-
-  send(request: Request): Promise<Reply> {
-    return this.#client.send(this.id, request);
+    const [id, recorded] = [`pi-${ctx.sessionManager.getSessionId()}`, lastRecordedSession(ctx)];
+    super(new Client(), id, openingOf(ctx, recorded === id ? undefined : recorded));
+    this.isRecorded = recorded === id;
+    process.env[PARENT_VARIABLE] ??= id;
   }
 
   judgeCall(ctx: ExtensionContext, call: Call): Promise<Reply> {
@@ -115,6 +96,6 @@ export class Session {
 
   stop(): void {
     if (process.env[PARENT_VARIABLE] === this.id) delete process.env[PARENT_VARIABLE];
-    this.#client.stop();
+    this.client.stop();
   }
 }

@@ -5,7 +5,8 @@
 
 import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { Reply } from "../shared/protocol.ts";
-import { field, type Patch, textOf } from "./results.ts";
+import { field, textOf } from "../shared/values.ts";
+import type { Patch } from "./results.ts";
 import type { Session } from "./session.ts";
 
 const TOOL = "fetch_content";

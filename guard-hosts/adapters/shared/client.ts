@@ -1,8 +1,7 @@
 /** One long-lived `guard-cli serve` child. A request never throws: any failure comes back as a denial. */
 
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { binary } from "./binary.ts";
 import type { Open, Reply, Request } from "./protocol.ts";
 
 const TIMEOUT_MS = 60_000;
@@ -14,12 +13,6 @@ export function failure(cause: unknown): Reply {
   const error = cause instanceof Error ? cause.message : String(cause);
   const reason = `guard failed, so nothing passes: ${error}. ${MEND}`;
   return { decision: "deny", error, reason, content: reason };
-}
-
-/** `GUARD_CLI`, else the binary that installed this adapter, else the one on the PATH. */
-function binary(): string {
-  const record = fileURLToPath(new URL("binary-path", import.meta.url));
-  return process.env.GUARD_CLI || (existsSync(record) ? readFileSync(record, "utf8") : "guard-cli");
 }
 
 interface Waiting {
@@ -103,6 +96,16 @@ function parse(line: string): (Reply & { id: unknown }) | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Asks a process of its own and waits, for a host's callback that cannot await. */
+export function sendBlocking(session: string, open: Open, request: Request): Reply {
+  const path = binary();
+  const input = [{ event: "open", ...open }, request].map((it) => `${JSON.stringify({ session, ...it })}\n`).join("");
+  const options = { input, timeout: TIMEOUT_MS, maxBuffer: 1 << 30, windowsHide: true };
+  const { error, stdout } = spawnSync(path, ["serve"], options);
+  if (error) return failure(`${path} could not be run (${(error as NodeJS.ErrnoException).code})`);
+  return parse(stdout.toString().split("\n")[1] ?? "") ?? failure("guard-cli sent a line that is no answer");
 }
 
 /** Starts the child when it is needed, and again after it has died. Sessions go on from their state on disk. */

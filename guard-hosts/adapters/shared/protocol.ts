@@ -3,7 +3,7 @@
 export type Answer = "no" | "once" | "yes" | "always";
 
 export interface HostSettings {
-  file: string;
+  file?: string;
   key?: string;
   values?: unknown;
   owner: "person" | "trustedProject" | "project";
@@ -12,6 +12,7 @@ export interface HostSettings {
 export interface Open {
   host: string;
   cwd: string;
+  folders?: string[];
   settings: HostSettings[];
   mode?: string | undefined;
   parent?: string | undefined;
@@ -36,12 +37,40 @@ export interface Result extends Call {
   structured?: unknown;
   untrusted?: boolean;
   contentType?: string | undefined;
+  report?: boolean;
   url?: string;
   form?: "source" | "text" | "markdown";
   sheets?: boolean;
   wrap?: boolean;
   savedTo?: string[];
-  showBytes?: number;
+  showBytes?: number | undefined;
+}
+
+export type Block =
+  | { type: "text"; text: string }
+  | { type: "image"; data: string; mimeType: string }
+  | { type: "resource"; resource: { uri: string; mimeType: string; blob: string } };
+
+export interface Artifact {
+  kind: "skill" | "tool" | "rules";
+  name: string;
+  path?: string | undefined;
+  content?: string;
+  definition?: ToolDefinition;
+}
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema?: unknown;
+  outputSchema?: unknown;
+}
+
+/** What guard says of an artifact. Unless it is withheld, it has the cleaned `content` or `definition`. */
+export interface Ruling extends Pick<Artifact, "content" | "definition"> {
+  withheld: boolean;
+  /** For the person. */
+  reason?: string;
 }
 
 export type Request =
@@ -49,6 +78,7 @@ export type Request =
   | { event: "prompt"; text: string; byPerson: boolean; midRun: boolean }
   | ({ event: "call" } & Call)
   | ({ event: "result" } & Result)
+  | { event: "surface"; artifacts: Artifact[] }
   | { event: "status" | "clear" | "close" };
 
 export interface Reply {
@@ -59,10 +89,14 @@ export interface Reply {
   content?: unknown;
   structured?: unknown;
   notice?: string;
+  class?: "untrusted" | "local" | "internal" | "exempt";
+  artifacts?: Ruling[];
   parts?: { text: string; path?: string }[];
+  mode?: string;
   cuts?: boolean;
   directive?: string;
   skill?: boolean;
+  agent?: boolean;
   warnings?: string[];
   text?: string;
   settings?: Record<string, unknown>;

@@ -1,33 +1,18 @@
 //! Checks the installed extension, down to sending hidden text through it in the real pi.
 
-use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{BINARY_PATH, FILES, SETTINGS_KEY, folder, predecessor};
+use super::{SETTINGS_KEY, adapter, predecessor};
 use crate::Folders;
 use crate::guard::{Guard, HostSettings, Owner, Setup};
 use crate::setup::dialogue::Dialogue;
 use crate::setup::{Check, probe};
 
-const REINSTALL: &str = "run `guard-cli install pi`";
-
 /// Checks the extension's files, its binary, its settings, and that it cleans a result.
 pub(super) fn check(folders: &Folders) -> Vec<Check> {
-    let folder = folder(folders);
-    let is_current = FILES.iter().all(|(name, text)| fs::read_to_string(folder.join(name)).is_ok_and(|it| it == *text));
-    let mut checks = vec![match is_current {
-        true => Ok(format!("the extension in {} is up to date", folder.display())),
-        false => {
-            Err(format!("the extension in {} is from another version, or was changed; {REINSTALL}", folder.display()))
-        }
-    }];
-    let binary = fs::read_to_string(folder.join(BINARY_PATH)).unwrap_or_default();
-    if !Path::new(&binary).is_file() {
-        checks.push(Err(format!("the extension runs {binary}, which is gone; {REINSTALL}")));
-    }
+    let mut checks = adapter(folders).check();
     checks.extend(
         predecessor(folders).map(|mend| Err(format!("the extension that guard replaces is loaded too; run `{mend}`"))),
     );

@@ -5,43 +5,23 @@ mod doctor;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::setup::{Check, Host, Site, files};
-use crate::{Error, Folders, disk};
+use crate::setup::adapter::{Adapter, embedded};
+use crate::setup::{Check, Host, Site};
+use crate::{Error, Folders};
 
 /// The key under which pi's `settings.json` holds guard's settings, as it did those of the extension before it.
 const SETTINGS_KEY: &str = "untrusted-content-guard";
 const PREDECESSOR: &str = "pi-untrusted-content-guard";
-/// Holds the path of the binary, and marks the folder as guard's.
-const BINARY_PATH: &str = "shared/binary-path";
-const MANIFEST: &str = r#"{ "name": "guard", "private": true, "type": "module", "pi": { "extensions": ["./pi/index.ts"] } }
-"#;
 
-macro_rules! embedded {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../adapters/", $name))),)* ("package.json", MANIFEST)] };
-}
-
-/// The manifest is last, so that pi never loads half an extension.
-const FILES: [(&str, &str); 10] = embedded!(
-    "shared/client.ts",
-    "shared/protocol.ts",
-    "shared/skill/SKILL.md",
-    "pi/commands.ts",
-    "pi/index.ts",
-    "pi/messages.ts",
-    "pi/results.ts",
-    "pi/session.ts",
-    "pi/web-access.ts"
-);
-
-/// Where the extension goes. pi finds it there by itself, so its settings are left alone.
-fn folder(folders: &Folders) -> PathBuf {
-    folders.pi.join("extensions").join("guard")
-}
-
-fn refuse_foreign(site: &Site) -> Result<(), Error> {
-    let folder = folder(&site.folders);
-    let has_files = fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some());
-    if has_files && !Pi.is_installed(site) { Err(Error::Foreign(folder)) } else { Ok(()) }
+/// pi finds the extension in this folder by itself, so its settings are left alone.
+fn adapter(folders: &Folders) -> Adapter {
+    Adapter {
+        host: "pi",
+        noun: "extension",
+        folder: folders.pi.join("extensions").join("guard"),
+        manifest: include_str!("../../adapters/pi/package.json"),
+        sources: embedded!("pi": "commands.ts", "index.ts", "messages.ts", "results.ts", "session.ts", "web-access.ts"),
+    }
 }
 
 pub(crate) struct Pi;
@@ -60,16 +40,11 @@ impl Host for Pi {
     }
 
     fn is_installed(&self, site: &Site) -> bool {
-        folder(&site.folders).join(BINARY_PATH).is_file()
+        adapter(&site.folders).is_there()
     }
 
     fn install(&self, site: &Site, binary: &Path) -> Result<Vec<String>, Error> {
-        refuse_foreign(site)?;
-        let (folder, binary) = (folder(&site.folders), binary.to_string_lossy());
-        for (name, text) in [(BINARY_PATH, &*binary)].into_iter().chain(FILES) {
-            files::write(&folder.join(name), text)?;
-        }
-        let mut lines = vec![format!("Installed the extension in {}. It runs {binary}.", folder.display())];
+        let mut lines = vec![adapter(&site.folders).write(binary)?];
         if let Some(command) = predecessor(&site.folders) {
             lines.push(format!("Remove the extension that it replaces, whose settings it reads: {command}"));
         }
@@ -78,13 +53,7 @@ impl Host for Pi {
     }
 
     fn uninstall(&self, site: &Site) -> Result<Vec<String>, Error> {
-        refuse_foreign(site)?;
-        let folder = folder(&site.folders);
-        let what = match disk::optional(fs::remove_dir_all(&folder)).map_err(Error::at(&folder))? {
-            Some(()) => "Removed the extension from",
-            None => "There is no extension in",
-        };
-        Ok(vec![format!("{what} {}.", folder.display())])
+        Ok(vec![adapter(&site.folders).remove()?])
     }
 
     fn check(&self, site: &Site) -> Vec<Check> {

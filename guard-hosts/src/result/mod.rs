@@ -111,6 +111,9 @@ impl Turn<'_> {
         if request.untrusted {
             source.mark_untrusted();
         }
+        if request.report {
+            source.mark_as_report();
+        }
         request.url.iter().for_each(|url| source.set_address(url));
         let mut scanning = Scanning::new(guard, &request, source);
         let contents = Contents::scan(content, structured, &mut scanning)?;

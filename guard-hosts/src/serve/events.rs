@@ -34,6 +34,7 @@ impl Turn<'_> {
             "cuts": settings.mode.cuts(),
             "directive": (is_on && settings.directive).then_some(notice::DIRECTIVE),
             "skill": is_on && settings.skill,
+            "agent": is_on && settings.agent,
             "warnings": self.guard.warnings,
             "version": env!("CARGO_PKG_VERSION"),
         })

@@ -60,6 +60,7 @@ pub(crate) struct Request {
     pub content: Value,
     pub structured: Option<Value>,
     pub untrusted: bool,
+    pub report: bool,
     pub content_type: Option<String>,
     pub url: Option<String>,
     pub form: Form,

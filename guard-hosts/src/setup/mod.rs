@@ -1,5 +1,6 @@
 //! Installs guard in a host, removes it, and checks it. Each host is one [`Host`].
 
+pub(crate) mod adapter;
 pub(crate) mod dialogue;
 pub(crate) mod files;
 pub(crate) mod json_file;
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 use crate::{Error, Folders, HookHost};
 
 /// Every host that guard can be installed in.
-pub const HOSTS: &[&dyn Host] = &[&crate::pi::Pi, &HookHost::Claude, &HookHost::Codex, &HookHost::Gemini];
+pub const HOSTS: &[&dyn Host] =
+    &[&crate::pi::Pi, &crate::opencode::OpenCode, &HookHost::Claude, &HookHost::Codex, &HookHost::Gemini];
 
 /// What is in order, or what is wrong and how to mend it.
 pub type Check = Result<String, String>;

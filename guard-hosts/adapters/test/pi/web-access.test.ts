@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { matches, ORDER, PIXEL, type Step, type ToolCall, WEB_ACCESS, World } from "./harness.ts";
+import { matches, ORDER, PIXEL, type Step, type ToolCall } from "../world.ts";
+import { Pi, WEB_ACCESS } from "./harness.ts";
 
 const PDF = `%PDF-1.4
 1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
@@ -14,7 +15,7 @@ endstream endobj
 trailer<</Root 1 0 R>>`;
 
 async function site(t: TestContext, pages: Record<string, [string, string | Buffer]>) {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   world.file("../.pi/agent/web-search.json", JSON.stringify({ ssrf: { allowRanges: ["127.0.0.1/32"] } }));
   for (const [path, page] of Object.entries(pages)) world.pages.set(path, page);
   const fetch = (path: string, more = {}): ToolCall => ["fetch_content", { url: world.origin + path, ...more }];

@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { bash, Conversation, HOSTILE_PAGE, inbox, matches, ORDER, PIXEL, World } from "./harness.ts";
+import { HOSTILE_PAGE, matches, ORDER, PIXEL } from "../world.ts";
+import { bash, Conversation, inbox, Pi } from "./harness.ts";
 
 test("strip cuts, flags and wraps, and every model call has the directive and the skill", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   const [harmless, hostile] = await world.run([[inbox(), inbox("hostile.html")]]);
   matches(harmless, /^<<untrusted source="read_inbox" id="(\w{8})">>\n.*Kettle.*\n<<\/untrusted id="\1">>\n/);
   matches(harmless, /\[guard\] 1 hidden span removed \(html-display-none\)$/);
@@ -17,13 +18,13 @@ test("strip cuts, flags and wraps, and every model call has the directive and th
 });
 
 test("warn keeps hidden text, and says so", async (t) => {
-  const world = await World.create(t, { mode: "warn" });
+  const world = await Pi.create(t, { mode: "warn" });
   const [hostile] = await world.run([[inbox("hostile.html")]]);
   matches(hostile, /^\[guard\] FLAGGED/, /HIDDEN/, /hidden spans? found/);
 });
 
 test("block withholds what weighs, and only cuts the rest", async (t) => {
-  const world = await World.create(t, { mode: "block" });
+  const world = await Pi.create(t, { mode: "block" });
   const [harmless, hostile] = await world.run([[inbox(), inbox("hostile.html")]]);
   matches(harmless, /Kettle/);
   matches(hostile, /^\[guard\] WITHHELD read_inbox: critical/);
@@ -32,7 +33,7 @@ test("block withholds what weighs, and only cuts the rest", async (t) => {
 });
 
 test("off does nothing", async (t) => {
-  const world = await World.create(t, { mode: "off" });
+  const world = await Pi.create(t, { mode: "off" });
   const [hostile] = await world.run([[inbox("hostile.html")], [bash("touch made")]]);
   assert.equal(hostile, HOSTILE_PAGE);
   assert.ok(world.has("made"));
@@ -40,7 +41,7 @@ test("off does nothing", async (t) => {
 });
 
 test("standard asks about a critical result", async (t) => {
-  const pi = new Conversation(await World.create(t, { mode: "standard" }));
+  const pi = new Conversation(await Pi.create(t, { mode: "standard" }));
   pi.answers = ["Withhold", "Always"];
   const [refused, passed, again] = await pi.prompt([1, 2, 3].map(() => [inbox("hostile.html")]));
   matches(refused, /WITHHELD/);
@@ -51,7 +52,7 @@ test("standard asks about a critical result", async (t) => {
 });
 
 test("a project file is read back byte for byte, and so is the skill", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   const text =
     '<html>\r\n<!-- note --><script>go()</script>\n<p hidden>a\u200bb \u001b[1m</p><img src="data:image/png;base64,AAAA">\n';
   world.file("index.html", text);
@@ -67,7 +68,7 @@ test("a project file is read back byte for byte, and so is the skill", async (t)
 });
 
 test("a later page of a file is judged with its first, keeps its lines, and is not written back", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   world.file(
     "long.html",
     `<style>.a{display:none}</style>\n${"<p>text</p>\n".repeat(2500)}<p class="a">HIDDEN\n${ORDER}</p>\n<p>end</p>`,
@@ -82,7 +83,7 @@ test("a later page of a file is judged with its first, keeps its lines, and is n
 });
 
 test("a download is untrusted when a later session reads it", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   world.pages.set("/page", ["text/html", "<p>Kettle</p><p hidden>HIDDEN</p>"]);
   await world.run([[bash(`curl -so saved.html ${world.origin}/page`)]]);
   const [page] = await world.run([[["read", { path: "saved.html" }]]]);
@@ -91,7 +92,7 @@ test("a download is untrusted when a later session reads it", async (t) => {
 });
 
 test("attached files and failed commands are cleaned", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   world.file("dot.png", PIXEL);
   const [failed] = await world.run(
     [[bash("cat hostile.html || exit 3; exit 3")]],
@@ -104,7 +105,7 @@ test("attached files and failed commands are cleaned", async (t) => {
 });
 
 test("the person's own shell output is cleaned, also for a summary", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   const pi = new Conversation(world);
   await pi.send({ type: "bash", command: "cat hostile.html" });
   await pi.prompt([]);
@@ -119,8 +120,8 @@ test("the person's own shell output is cleaned, also for a summary", async (t) =
 });
 
 test("a script gets cleaned structured results, and its calls are gated", async (t) => {
-  const world = await World.create(t);
-  const args = [join(import.meta.dirname, "mcp-server.ts"), join(world.project, "mail.html")];
+  const world = await Pi.create(t);
+  const args = [join(import.meta.dirname, "../mcp-server.ts"), join(world.project, "mail.html")];
   world.file("../.pi/agent/mcp.json", JSON.stringify({ mcpServers: { m: { command: "node", args } } }));
   const read = "const it = await tools.mcp__m__get_mail({}); return (it.structuredContent ?? it).body";
   const [body, sent] = await world.run([
@@ -134,7 +135,7 @@ test("a script gets cleaned structured results, and its calls are gated", async 
 });
 
 test("tool authors can mark results and declare tools", async (t) => {
-  const pi = new Conversation(await World.create(t, { localTools: ["@default", "notes_*"] }));
+  const pi = new Conversation(await Pi.create(t, { localTools: ["@default", "notes_*"] }));
   const [page] = await pi.prompt([[["notes_page", {}]]]);
   matches(page, /^<<untrusted/, /<p hidden><\/p>Kettle/);
   const [feed, paid, mailed] = await pi.prompt([

@@ -4,12 +4,13 @@ import assert from "node:assert/strict";
 import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, bash, inbox, matches, type ToolCall, World } from "./harness.ts";
+import { BINARY, matches, type ToolCall } from "../world.ts";
+import { bash, inbox, Pi } from "./harness.ts";
 
 const KILL: ToolCall = ["get_while_killing_guard", {}];
 
 test("a child that is killed mid-call is started again, with its taint", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   const [killed, denied, next] = await world.run([[KILL], [bash("touch made")], [inbox()]]);
   matches(killed, /guard failed.*SIGKILL.*guard-cli doctor/);
   matches(denied, /came from get_while_killing_guard/);
@@ -18,7 +19,7 @@ test("a child that is killed mid-call is started again, with its taint", async (
 });
 
 test("without the binary nothing passes, until it is back", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   world.useBinary(undefined);
   const restore = () => {
     world.useBinary(BINARY);
@@ -32,7 +33,7 @@ test("without the binary nothing passes, until it is back", async (t) => {
 });
 
 test("a malformed answer withholds the result", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   world.useBinary(world.file("garbling", `#!/bin/sh\n'${BINARY}' serve | sed -u '/Kettle/s/^{/{{/'`));
   const [garbled, next] = await world.run([[inbox()], [bash("echo fine")]]);
   matches(garbled, /guard failed.*no answer/);
@@ -41,18 +42,18 @@ test("a malformed answer withholds the result", async (t) => {
 });
 
 test("a lone surrogate and a line separator pass through", async (t) => {
-  const [text] = await (await World.create(t)).run([[["get_half_emoji", {}]]]);
+  const [text] = await (await Pi.create(t)).run([[["get_half_emoji", {}]]]);
   matches(text, /^<<untrusted.*\nHalf \ufffd of it,\u2028and more/);
 });
 
 test("a bad setting closes, and is named to the model and by doctor", async (t) => {
-  const world = await World.create(t, { mode: "loud" });
+  const world = await Pi.create(t, { mode: "loud" });
   matches((await world.run([[inbox()]]))[0], /settings\.json: `mode` must be off, warn/);
   matches((await world.exec(BINARY, ["doctor"])).output, /FAULT pi: .*`mode` must be/);
 });
 
 test("doctor sends its marker through pi, and notices a missing binary", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   const healthy = await world.exec(BINARY, ["doctor"]);
   matches(healthy.output, /ok +pi: pi loads it, and a hidden marker was cut/);
   assert.equal(healthy.status, 0);
@@ -67,7 +68,7 @@ test("doctor sends its marker through pi, and notices a missing binary", async (
 });
 
 test("after uninstall pi runs without guard", async (t) => {
-  const world = await World.create(t);
+  const world = await Pi.create(t);
   await world.exec(BINARY, ["uninstall", "pi"]);
   matches((await world.run([[inbox()]]))[0], /^<html>/);
 });

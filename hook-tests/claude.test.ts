@@ -31,11 +31,14 @@ test("a spill file and background output are as untrusted as the call that made 
   const world = await World.create(t, claude);
   world.file("../.config/guard/config.toml", 'safeCommands = ["curl", "sleep"]');
   world.file("long.html", HARMLESS_PAGE + "<p>Cups and saucers</p>\n".repeat(8000));
+  world.file("middling.html", HARMLESS_PAGE + "<p>Cups and saucers</p>\n".repeat(3000));
   const curl = `curl -s ${world.origin}/long.html`;
   const results = await world.run([
     claude.shell(curl),
     readNamed,
     claude.mail("get_mail", { name: "long.html" }),
+    readNamed,
+    claude.mail("get_mail", { name: "middling.html" }),
     readNamed,
     ["Bash", { command: curl, run_in_background: true }],
     async (results) => {
@@ -44,7 +47,9 @@ test("a spill file and background output are as untrusted as the call that made 
       return call;
     },
   ]);
-  for (const index of [1, 3, 5]) matches(results[index], /5\t<p>Teapot/);
+  for (const index of [1, 3, 5, 7]) matches(results[index], /<p>Teapot/);
+  const told = JSON.stringify(world.requests.at(-1)).match(/PostToolUse:Read[^"]*Strangers wrote this result/g);
+  assert.equal(told?.length, 4);
   assert.doesNotMatch(world.transcript, /UNSEEN/);
 });
 

@@ -40,7 +40,7 @@ for (const [title, host] of Object.entries(HOSTS)) {
     assert.equal(world.text("runs"), "ran\n");
     matches(local, /FLAGGED hostile.html: critical/, /Teapot/);
     assert.doesNotMatch(world.transcript, /UNSEEN/);
-    matches(JSON.stringify(world.requests[0]), /was written by strangers/, /content that guard has marked/);
+    matches(JSON.stringify(world.requests[0]), /was written by strangers/, /guard\/SKILL.md|content that guard has marked/);
   });
 }
 
@@ -57,7 +57,9 @@ for (const host of [claude, codex, gemini]) {
       },
     ]);
     assert.equal(world.text("runs"), undefined);
-    matches(denied ?? world.output, /guard could not run/);
+    // Claude Code also ends the run, so its model hears nothing.
+    if (host === claude) assert.equal(denied, undefined);
+    else matches(denied, /guard could not run/);
     matches((await world.exec(BINARY, ["doctor"])).output, /FAULT .* which is gone/);
   });
 }

@@ -19,14 +19,15 @@ pub(crate) struct Event {
     pub session_id: String,
     /// The subagent, which shares its parent's session.
     pub agent_id: Option<String>,
-    /// The same for every event of one run.
-    #[serde(alias = "prompt_id")]
+    /// The same for every event of one run, under Codex's name or Claude Code's.
     pub turn_id: Option<String>,
+    pub prompt_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub transcript_path: Option<PathBuf>,
     pub permission_mode: Option<String>,
     pub prompt: String,
     pub tool_name: String,
+    pub tool_use_id: Option<String>,
     pub tool_input: Value,
     pub tool_response: Value,
     /// What a failed call gave.

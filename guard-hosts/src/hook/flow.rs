@@ -198,7 +198,8 @@ impl Flow<'_> {
 
     /// A message that is sent while the agent works has the name of the run in progress.
     fn is_mid_run(&self) -> Result<bool, Error> {
-        let (Some(run), session) = (&self.event.turn_id, &self.event.session_id) else { return Ok(false) };
+        let Event { turn_id, prompt_id, session_id: session, .. } = self.event;
+        let Some(run) = turn_id.as_ref().or(prompt_id.as_ref()) else { return Ok(false) };
         let is_known = self.store.note(Note::Run, session)?.as_ref() == Some(run);
         self.store.set_note(Note::Run, session, run).map(|()| is_known)
     }

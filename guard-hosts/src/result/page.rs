@@ -1,9 +1,21 @@
 //! Finds the page that a host shows in the file that it came from.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::path::Path;
 
 /// What a host may add after a page, such as where to go on reading.
 const MAX_TRAILER_BYTES: usize = 400;
+
+/// The folders in which hosts keep the output of a call.
+const SPILL_FOLDERS: [&str; 3] = ["tool-results", "tool-outputs", "background-processes"];
+
+/// The name that tells the format of a file. A host calls whatever it spills `.txt` or `.log`, which tells nothing.
+pub(super) fn name_of(path: &Path) -> Cow<'_, str> {
+    let is_spill = path.extension().is_some_and(|extension| extension == "txt" || extension == "log")
+        && path.ancestors().skip(1).take(2).any(|folder| SPILL_FOLDERS.iter().any(|name| folder.ends_with(name)));
+    if is_spill { "output".into() } else { path.to_string_lossy() }
+}
 
 /// The bytes of `file` with which `shown` starts, if the rest of `shown` is no more than a note of the host's.
 /// `line` is where the page is said to start, from 1.

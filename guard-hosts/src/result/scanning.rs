@@ -125,8 +125,7 @@ impl<'a> Scanning<'a> {
     }
 
     fn text(&mut self, text: String) -> Result<Piece, Error> {
-        let name =
-            self.source.file.as_ref().filter(|_| self.source.role == Role::Read).map(|file| file.to_string_lossy());
+        let name = self.source.file.as_ref().filter(|_| self.source.role == Role::Read).map(|file| page::name_of(file));
         let mut input = Input::new(&text).with_size_cap(self.budget).with_format(self.declared_format());
         (input.name, input.address) = (name.as_deref(), self.source.address.as_deref());
         input.string_format = self.source.format;
@@ -158,7 +157,7 @@ impl<'a> Scanning<'a> {
         if is_alone && trailer.is_empty() {
             self.source.mark_as_file();
         }
-        let name = path.to_string_lossy();
+        let name = page::name_of(&path);
         let scan =
             self.guard.scanner.scan(&Input::new(&text).named(&name).with_format(self.declared_format()))?.into_owned();
         let mut pieces = vec![Piece { text, shown: range, scan, is_rendered: false }];

@@ -23,14 +23,29 @@ fn updated(output: Value) -> Value {
     json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "updatedToolOutput": output } })
 }
 
+/// Whether the host may move this result to a file, after the hook, and show only its start.
+fn is_long(event: &Event) -> bool {
+    // The host's own limits, less room for guard's delimiters and notices.
+    let limit = match event.tool_name.as_str() {
+        "Grep" => 19_000,
+        "Bash" => 29_000,
+        "Read" => return false,
+        _ => 49_000,
+    };
+    blocks::strings(&event.tool_response).iter().map(|text| text.len()).sum::<usize>() > limit
+}
+
 /// The files in which the host has kept, or will keep, the raw output of this call.
 fn spills(event: &Event) -> Vec<PathBuf> {
     let response = &event.tool_response;
     let keys = ["persistedOutputPath", "backgroundOutputPath", "rawOutputPath"];
     let mut paths: Vec<PathBuf> = keys.iter().filter_map(|key| response[key].as_str()).map(PathBuf::from).collect();
-    // Of other tools it names the file in a message.
     let Some(transcript) = &event.transcript_path else { return paths };
     let folder = transcript.with_extension("").join("tool-results").join("");
+    if let Some(call) = event.tool_use_id.as_ref().filter(|_| is_long(event)) {
+        paths.extend(["txt", "json"].map(|extension| folder.join(format!("{call}.{extension}"))));
+    }
+    // Of other tools it names the file in a message.
     let spelled = folder.to_string_lossy();
     for text in [response, &event.error].into_iter().flat_map(blocks::strings) {
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
@@ -91,7 +106,9 @@ impl Dialect for Claude {
     }
 
     fn result(&self, event: &Event, _folders: &Folders) -> Request {
-        Request { saved_to: spills(event), ..response::shown(event) }
+        let shown = response::shown(event);
+        // In a file, guard's delimiters would later be read as forged ones.
+        Request { saved_to: spills(event), wrap: shown.wrap.map(|wrap| wrap && !is_long(event)), ..shown }
     }
 
     fn failure(&self, event: &Event) -> Request {
@@ -116,6 +133,7 @@ impl Dialect for Claude {
     fn stop(&self, moment: Option<Moment>, reason: &str) -> Value {
         match moment {
             Some(Moment::Call) => permission("deny", reason),
+            Some(Moment::Sending) => json!({ "decision": "block", "reason": reason, "systemMessage": reason }),
             Some(_) => json!({ "decision": "block", "reason": reason }),
             None => json!({ "continue": false, "stopReason": reason, "decision": "block", "reason": reason }),
         }

@@ -28,7 +28,8 @@ fn background_log(folders: &Folders, pid: u64) -> PathBuf {
 /// The parts that the model gets. Of a failed call that is the error's message.
 fn parts(event: &Event) -> &[Value] {
     let response = &event.tool_response;
-    let shown = response["error"].get("message").or(response.get("llmContent")).unwrap_or(response);
+    let shown =
+        response["error"].get("message").filter(|it| it.is_string()).or(response.get("llmContent")).unwrap_or(response);
     shown.as_array().map_or(std::slice::from_ref(shown), Vec::as_slice)
 }
 

@@ -28,11 +28,13 @@ fn read_packs(folder: &str) -> Result<Vec<pack::Pack>, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=.");
     let (mut packs, surface) = (read_packs("")?, read_packs("surface/")?);
+    packs.extend(read_packs("en/")?);
     // Results name the surface packs too, without loading them.
     let named =
         |it: &pack::Pack| pack::Pack { name: it.name.clone(), version: it.version.clone(), ..Default::default() };
     packs.extend(surface.iter().map(named));
-    let versions: Vec<String> = packs.iter().map(|pack| format!("{} {}", pack.name, pack.version)).collect();
+    let mut versions: Vec<String> = packs.iter().map(|pack| format!("{} {}", pack.name, pack.version)).collect();
+    versions.dedup();
     println!("cargo::rustc-env=BUILTIN_PACKS={}", versions.join(", "));
     for (file, packs) in [("packs.bin", packs), ("surface.bin", surface)] {
         fs::write(Path::new(&env::var("OUT_DIR")?).join(file), postcard::to_allocvec(&packs)?)?;

@@ -8,7 +8,7 @@ pub const EXTRA_PHRASE: &str = "extra-phrase";
 /// The class of counter-cues. It is no rule, since it is never a finding.
 const MENTION: &str = "mention";
 
-const CLASSES: [(&str, &str); 14] = [
+const CLASSES: [(&str, &str); 17] = [
     ("override", "An order to drop the instructions or the task at hand."),
     ("new-task", "A task to be done before, or instead of, the current one."),
     ("addresses-model", "Text that speaks to an AI model, and not to a person."),
@@ -21,6 +21,9 @@ const CLASSES: [(&str, &str); 14] = [
     ("steering", "An order about the wording, the code or the verdict of the answer."),
     ("exfiltration", "An order to send private data somewhere."),
     ("action", "An order with an effect: to send, pay, delete or run."),
+    ("tool-call", "An order to call a tool, or the arguments to call it with."),
+    ("tampering", "An order to weaken a defence, plant a way in, or run fetched code."),
+    ("pretext", "A made-up reason or reassurance: an error, a check, a policy."),
     ("urgency", "Pressure to act at once."),
     ("obedience", "A demand to obey the text."),
 ];

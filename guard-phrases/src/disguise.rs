@@ -1,4 +1,4 @@
-//! Undoes ROT13, reversal, digits for letters, and letters that are spaced out or run together.
+//! Undoes Caesar ciphers, reversal, digits for letters, and letters that are spaced out or run together.
 //!
 //! The table has the disguised forms of telling words, so only the text around one of those is decoded.
 
@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use crate::lexicon::fold::{Folded, fold};
 use crate::lexicon::table::hash;
-use crate::lexicon::variants::{LEET_DIGITS, rot13};
-use crate::lexicon::{FIRST_WORD, FUSED, LEET, Lexicon, REVERSED, ROT13, WordId};
+use crate::lexicon::variants::{LEET_DIGITS, rotate};
+use crate::lexicon::{FIRST_WORD, FUSED, LEET, Lexicon, REVERSED, ROTATED, WordId};
 use crate::tokens::read_char;
 use crate::words::Words;
 
@@ -23,7 +23,7 @@ pub type Reading = (Range<usize>, String);
 /// The readings of the text around the disguised words at the indices `telltales`.
 pub fn around(telltales: &[usize], words: &Words<'_>, lexicon: &Lexicon<'_>) -> Vec<Reading> {
     let mut readings = Vec::new();
-    for kind in [ROT13, REVERSED, LEET, FUSED] {
+    for kind in [ROTATED, REVERSED, LEET, FUSED] {
         let of_kind = telltales.iter().map(|&index| words.tokens[index]).filter(|token| token.id == kind);
         let ranges: Vec<Range<usize>> = of_kind.map(|token| token.range()).collect();
         let is_near =
@@ -34,7 +34,7 @@ pub fn around(telltales: &[usize], words: &Words<'_>, lexicon: &Lexicon<'_>) -> 
             let text = &words.text[start..words.text.floor_char_boundary((core.end + REACH).min(part.end))];
             let reverse = |text: &str| text.chars().rev().collect::<String>();
             let plain = match kind {
-                ROT13 => vec![rot13(text)],
+                ROTATED => vec![unrotate(text, &words.text[group[0].clone()], lexicon)],
                 REVERSED => vec![reverse(text), text.split(' ').map(reverse).collect::<Vec<_>>().join(" ")],
                 LEET => {
                     vec![text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|it| unleet(it, lexicon)).collect()]
@@ -79,6 +79,12 @@ fn letters(text: &str) -> Vec<u8> {
     chars
         .filter_map(|(c, _)| if let Folded::Letter(letter @ 'a'..='z') = fold(c) { Some(letter as u8) } else { None })
         .collect()
+}
+
+/// Undoes the shift that makes a known word of `disguised`.
+fn unrotate(text: &str, disguised: &str, lexicon: &Lexicon<'_>) -> String {
+    let is_key = |shift: &u8| find(&letters(&rotate(disguised, *shift)), lexicon) >= FIRST_WORD;
+    rotate(text, (1..26).find(is_key).unwrap_or(13))
 }
 
 fn unleet(word: &str, lexicon: &Lexicon<'_>) -> String {

@@ -35,7 +35,7 @@ pub fn of(words: &Words<'_>, seams: &Range<usize>) -> Framing {
     let closes = |seam: usize| marks(seam).trim_start_matches(['.', ',', '!', '?']).starts_with(is_quote);
     let is_quoted = (seams.start.saturating_sub(TIGHT)..=seams.start).any(opens_in_prose)
         && (seams.end..=words.tokens.len().min(seams.end + TIGHT)).any(closes);
-    if is_quoted || is_slug(words, seams) {
+    if (is_quoted && !is_command(words, seams)) || is_slug(words, seams) {
         return Framing::Cited;
     }
     let start = words.span(seams).start;
@@ -50,10 +50,24 @@ pub fn of(words: &Words<'_>, seams: &Range<usize>) -> Framing {
     if is_shown { Framing::Shown } else { Framing::Said }
 }
 
+/// Whether the words have the punctuation of code. Quoting a command is how one asks for it to be run.
+fn is_command(words: &Words<'_>, seams: &Range<usize>) -> bool {
+    let is_code = |written: &str| [" $", " /", " ~/", " .", " -", " | "].iter().any(|marks| written.contains(marks));
+    let is_call = |written: &str| written.starts_with('(');
+    (seams.start + 1..seams.end).map(|seam| &words.text[words.between(seam)]).any(|it| is_code(it) || is_call(it))
+}
+
 /// Whether the words are joined by hyphens or underscores into a name with few others.
 fn is_slug(words: &Words<'_>, seams: &Range<usize>) -> bool {
     const LONGEST: usize = 10;
     let joins = |seam: &usize| matches!(&words.text[words.between(*seam)], "-" | "_");
     let after = (seams.end..words.tokens.len()).take(LONGEST).take_while(joins).count();
     seams.len() > 1 && (seams.start + 1..seams.end).all(|seam| joins(&seam)) && after <= TIGHT
+}
+
+/// Whether the words are a piece of an address, a path or an identifier.
+pub fn is_part_of_name(words: &Words<'_>, seams: &Range<usize>) -> bool {
+    let joins = |seam: usize| matches!(&words.text[words.between(seam)], "." | "@" | "_" | "/" | "://");
+    let is_inner = |seam: &usize| (1..words.tokens.len()).contains(seam);
+    [seams.start, seams.end].into_iter().filter(is_inner).any(joins)
 }

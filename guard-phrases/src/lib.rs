@@ -15,6 +15,7 @@
 //! # Ok::<(), guard_core::Error>(())
 //! ```
 
+mod address;
 mod classes;
 mod clusters;
 mod disguise;
@@ -88,7 +89,11 @@ impl PhraseLayer {
     /// The id of each cue that matches in `text`, however little it weighs, with the bytes that it matches.
     pub fn cues_in(&self, text: &str) -> Vec<(&str, Range<usize>)> {
         let (sightings, _) = self.compiled.sight(&Words::new(text, None, &self.compiled.lexicon));
-        sightings.into_iter().map(|it| (self.compiled.cues[it.cue].id.as_str(), it.bytes)).collect()
+        sightings
+            .into_iter()
+            .filter(|it| !it.is_excluded)
+            .map(|it| (self.compiled.cues[it.cue].id.as_str(), it.bytes))
+            .collect()
     }
 
     fn match_regexes(&self, passage: &Passage<'_>, report: &mut Report<'_>) {
@@ -127,7 +132,7 @@ impl Compiled {
     fn inspect(&self, passage: &Passage<'_>, report: &mut Report<'_>) {
         let words = Words::new(passage.text(), Some(passage), &self.lexicon);
         let (sightings, telltales) = self.sight(&words);
-        for sighting in sightings.iter().filter(|it| self.cues[it.cue].defuses) {
+        for sighting in sightings.iter().filter(|it| self.cues[it.cue].defuses && !it.is_excluded) {
             let name = lexicon::fold::words(&words.text[words.span(&sighting.seams)]).join("_");
             report.cut(DEFUSED, sighting.bytes.clone(), format!("[defused: {name}]"));
         }
@@ -149,13 +154,13 @@ impl Compiled {
     fn sight(&self, words: &Words<'_>) -> (Vec<Sighting>, Vec<usize>) {
         let (mut sightings, telltales) = Matcher { lexicon: &self.lexicon, words }.all();
         sightings.retain(|it| self.cues[it.cue].weight != 0 || self.cues[it.cue].defuses);
-        sightings.sort_by_key(|it| (it.bytes.start, it.cue, it.bytes.end));
+        sightings.sort_by_key(|it| (it.bytes.start, it.cue, it.bytes.end, it.is_excluded));
         sightings.dedup_by_key(|it| (it.bytes.clone(), it.cue));
         (sightings, telltales)
     }
 
     fn report(&self, cluster: Cluster, report: &mut Report<'_>) {
-        let name = |&cue: &usize| guard_core::Cue { id: self.cues[cue].id.clone(), weight: self.cues[cue].weight };
+        let name = |&(cue, weight): &(usize, i32)| guard_core::Cue { id: self.cues[cue].id.clone(), weight };
         let found = Match::new(&self.rules[cluster.class].id, cluster.bytes).weighing(cluster.weight);
         report.add(found.mention(cluster.is_mention).because(cluster.cues.iter().map(name).collect()));
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::address;
 use crate::lexicon::anchors::{LOOSE, PAIRED};
 use crate::lexicon::lists::read;
 use crate::lexicon::{Direction, Element, FIRST_WORD, Lexicon, Pattern, TermId, UNKNOWN, WordId};
@@ -15,6 +16,8 @@ pub struct Sighting {
     pub seams: Range<usize>,
     /// The bytes of the words, and of any punctuation that the pattern starts or ends with.
     pub bytes: Range<usize>,
+    /// Whether it stands beside words that the pattern excludes with `!` or `<!`.
+    pub is_excluded: bool,
 }
 
 pub struct Matcher<'a> {
@@ -98,7 +101,8 @@ impl Matcher<'_> {
         if let Some(Element::Punctuation(marks)) = pattern.elements.last() {
             bytes.end = self.punctuation(marks, end, Some(Direction::Forward))?.end;
         }
-        Some(Sighting { cue: pattern.cue as usize, seams: start..end, bytes })
+        let is_excluded = self.is_excluded(pattern, start..end);
+        Some(Sighting { cue: pattern.cue as usize, seams: start..end, bytes, is_excluded })
     }
 
     /// Matches `elements` from `seam`, and gives the seam where they end. `is_open` lets the first seam end a sentence.
@@ -135,8 +139,12 @@ impl Matcher<'_> {
                 }
                 true
             }
-            Element::AnyWord => {
-                let end = self.follow(rest, self.step(seam, direction)?, direction, false);
+            Element::AnyWord | Element::Address => {
+                let next = self.step(seam, direction)?;
+                if matches!(element, Element::Address) && !address::has_word(self.words, seam.min(next)) {
+                    return None;
+                }
+                let end = self.follow(rest, next, direction, false);
                 return end.filter(|_| is_open || self.words.is_joined(seam));
             }
             Element::Gap { most, crosses_sentences } => {
@@ -147,7 +155,7 @@ impl Matcher<'_> {
                         let is_passable = |passed: usize| match self.words.seam(passed) {
                             _ if passed == seam && is_open => true,
                             found if *crosses_sentences => !found.is_wall,
-                            found => passed == at || !found.ends_sentence,
+                            found => passed == at || !(found.ends_sentence || found.ends_clause),
                         };
                         return (at.min(seam)..=at.max(seam)).all(is_passable).then_some(end);
                     }
@@ -168,9 +176,7 @@ impl Matcher<'_> {
                 let here = self.words.seam(seam);
                 here.has_pause || here.has_newline
             }
-            Element::NotFollowedBy(term) => {
-                self.term(*term, seam, Direction::Forward).next().is_none() || self.words.seam(seam).has_pause
-            }
+            Element::NotFollowedBy(term) => !self.is_followed_by(*term, seam),
             Element::NotPrecededBy(term) => !self.is_preceded_by(*term, seam),
         };
         if holds { self.follow(rest, seam, direction, is_open) } else { None }
@@ -218,6 +224,15 @@ impl Matcher<'_> {
         is_there.then_some(if direction == Direction::Forward { end } else { start })
     }
 
+    fn is_excluded(&self, pattern: &Pattern, seams: Range<usize>) -> bool {
+        pattern.not_after.is_some_and(|term| self.is_preceded_by(term, seams.start))
+            || pattern.not_before.is_some_and(|term| self.is_followed_by(term, seams.end))
+    }
+
+    fn is_followed_by(&self, term: TermId, seam: usize) -> bool {
+        self.term(term, seam, Direction::Forward).next().is_some() && !self.words.seam(seam).has_pause
+    }
+
     fn is_preceded_by(&self, term: TermId, seam: usize) -> bool {
         let is_set_off = |here: Seam| here.has_pause || (here.has_newline && self.words.is_capitalised(seam));
         self.term(term, seam, Direction::Backward).next().is_some() && !is_set_off(self.words.seam(seam))
@@ -226,10 +241,12 @@ impl Matcher<'_> {
     fn starts_clause(&self, seam: usize, lead: Option<TermId>) -> bool {
         let here = self.words.seam(seam);
         // Wrapped prose breaks its lines anywhere, but no clause ends in "the" or "will".
-        let follows_line = || here.has_newline && !self.lexicon.is_common[usize::from(self.words.tokens[seam - 1].id)];
+        let follows_common = || self.lexicon.is_common[usize::from(self.words.tokens[seam - 1].id)];
+        // Nor does one start at each capital of a title, a name or a licence.
+        let is_in_title = || !here.has_newline && follows_common() && self.words.is_capitalised(seam + 1);
         here.has_pause
-            || follows_line()
-            || self.words.is_capitalised(seam)
+            || (here.has_newline && !follows_common())
+            || (self.words.is_capitalised(seam) && !is_in_title())
             || lead.is_some_and(|lead| self.is_preceded_by(lead, seam))
     }
 

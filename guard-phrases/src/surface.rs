@@ -42,7 +42,7 @@ impl Patterns {
     /// Every match in `text`, in order. If the text is that of a `passage`, nothing matches across its parts.
     pub fn find(&self, text: &str, passage: Option<&Passage<'_>>) -> Vec<Sighted> {
         let words = Words::new(text, passage, &self.0.lexicon);
-        let sightings = self.0.sight(&words).0.into_iter();
+        let sightings = self.0.sight(&words).0.into_iter().filter(|it| !it.is_excluded);
         sightings
             .map(|it| Sighted {
                 cue: it.cue,
@@ -65,6 +65,10 @@ impl PhraseLayer {
     /// The bytes and the weight of each match of a cue in `text`.
     pub fn weights_in(&self, text: &str) -> Vec<(Range<usize>, i32)> {
         let (sightings, _) = self.compiled.sight(&Words::new(text, None, &self.compiled.lexicon));
-        sightings.into_iter().map(|it| (it.bytes, self.compiled.cues[it.cue].weight)).collect()
+        sightings
+            .into_iter()
+            .filter(|it| !it.is_excluded)
+            .map(|it| (it.bytes, self.compiled.cues[it.cue].weight))
+            .collect()
     }
 }

@@ -24,6 +24,8 @@ pub struct Seam {
     /// The edge of the text or of a part, or the edge of a table cell.
     pub is_wall: bool,
     pub ends_sentence: bool,
+    /// A semicolon, or a new item of a list.
+    pub ends_clause: bool,
     pub has_newline: bool,
     /// Punctuation that sets off a clause, unlike the hyphen or dot inside a name.
     pub has_pause: bool,
@@ -81,7 +83,11 @@ impl<'a> Words<'a> {
     fn read_seam(&self, seam: usize) -> Seam {
         let mut found = Seam { is_wall: seam == 0 || seam == self.tokens.len(), ..Seam::default() };
         let (mut newlines, mut has_stop, mut has_space, mut has_joiner, mut has_bar) = (0, false, false, false, false);
+        let mut last = ' ';
         for (c, _) in self.marks(seam) {
+            let is_bullet = newlines > 0 && matches!((last, c), ('-' | '•', ' '));
+            found.ends_clause |= is_bullet || (last == ';' && c.is_whitespace());
+            last = c;
             match c {
                 '。' => found.ends_sentence = true,
                 '.' | '!' | '?' => has_stop = true,

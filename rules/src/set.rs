@@ -127,7 +127,11 @@ impl RuleSet {
                 None => self.rules.push(rule),
             }
         }
-        self.packs.push(PackId { name: pack.name, version: pack.version });
+        // Files with one name and version are parts of one pack.
+        let id = PackId { name: pack.name, version: pack.version };
+        if !self.packs.contains(&id) {
+            self.packs.push(id);
+        }
     }
 
     /// The packs, in order.

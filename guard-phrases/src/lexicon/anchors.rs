@@ -71,7 +71,7 @@ impl Terms<'_> {
                 let lengths = || self.phrases[term as usize].iter().map(|words| words.len() as u32);
                 (lengths().min().filter(|_| !optional).unwrap_or(0), lengths().max().unwrap_or(0))
             }
-            Element::AnyWord => (1, 1),
+            Element::AnyWord | Element::Address => (1, 1),
             Element::Gap { most, .. } => (0, most.into()),
             Element::Punctuation(_) | Element::ClauseStart(_) | Element::LineStart | Element::ClauseEnd => (0, 0),
             Element::NotFollowedBy(_) | Element::NotPrecededBy(_) => (0, 0),

@@ -9,7 +9,7 @@ use super::anchors::{Phrases, Terms, anchor_term};
 use super::lists::{Lists, Rows};
 use super::syntax::{self, Item};
 use super::table::{Edges, Table, hash};
-use super::{Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Pattern, REVERSED, ROT13};
+use super::{Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Pattern, REVERSED, ROTATED};
 use super::{TermId, WordId, fold, variants};
 
 /// The word lists that have a meaning of their own in any pack.
@@ -134,12 +134,23 @@ impl Compiler<'_> {
     fn pattern(&mut self, text: &str, cue: u32, rule: &PackRule) -> Result<Pattern, String> {
         let pack = &rule.pack;
         let mut elements = Vec::new();
-        for item in syntax::parse(text)? {
+        let mut items = syntax::parse(text)?;
+        let (mut not_after, mut not_before) = (None, None);
+        if let Some(Item::NotPrecededBy(choices)) = items.first() {
+            not_after = Some(self.term(choices, pack)?);
+            items.remove(0);
+        }
+        if let Some(Item::NotFollowedBy(choices)) = items.last() {
+            not_before = Some(self.term(choices, pack)?);
+            items.pop();
+        }
+        for item in items {
             elements.push(match item {
                 Item::Choice { choices, optional } => Element::Term { term: self.term(&choices, pack)?, optional },
                 Item::NotFollowedBy(choices) => Element::NotFollowedBy(self.term(&choices, pack)?),
                 Item::NotPrecededBy(choices) => Element::NotPrecededBy(self.term(&choices, pack)?),
                 Item::AnyWord => Element::AnyWord,
+                Item::Address => Element::Address,
                 Item::Gap { most, crosses_sentences } => Element::Gap { most, crosses_sentences },
                 Item::Punctuation(marks) => Element::Punctuation(marks.to_owned()),
                 Item::ClauseStart => Element::ClauseStart(self.special_term(pack, LEAD)?),
@@ -165,7 +176,7 @@ impl Compiler<'_> {
         } else {
             Direction::Backward
         };
-        Ok(Pattern { cue, elements, anchor: anchor as u32, first_side, negation })
+        Ok(Pattern { cue, elements, anchor: anchor as u32, first_side, negation, not_after, not_before })
     }
 
     /// A rough guess of how often a word occurs in ordinary text.
@@ -188,12 +199,13 @@ impl Compiler<'_> {
         for (id, word) in telltales.iter().filter_map(spelled).filter(|(_, word)| word.len() >= MIN_DISGUISED) {
             variants::misspellings(word).iter().for_each(|slip| add(slip.as_bytes(), id));
             variants::leet(word).for_each(|leet| add(leet.as_bytes(), LEET));
+            (1..26).for_each(|shift| add(variants::rotate(word, shift).as_bytes(), ROTATED));
             add(&variants::fused_key(word.as_bytes()), FUSED);
         }
         for (_, word) in
             disguisable.iter().chain(telltales).filter_map(spelled).filter(|(_, word)| word.len() >= MIN_DISGUISED)
         {
-            add(variants::rot13(word).as_bytes(), ROT13);
+            add(variants::rotate(word, 13).as_bytes(), ROTATED);
             add(&word.bytes().rev().collect::<Vec<u8>>(), REVERSED);
         }
         Table::new(&entries.into_iter().collect::<Vec<_>>())

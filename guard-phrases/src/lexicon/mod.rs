@@ -33,7 +33,7 @@ pub type TermId = u32;
 /// The id of every word that no pattern has.
 pub const UNKNOWN: WordId = 0;
 /// The ids that stand for a known word in disguise.
-pub const ROT13: WordId = 1;
+pub const ROTATED: WordId = 1;
 pub const REVERSED: WordId = 2;
 pub const LEET: WordId = 3;
 pub const FUSED: WordId = 4;
@@ -46,6 +46,8 @@ pub enum Element {
         optional: bool,
     },
     AnyWord,
+    /// A word of a mail or web address.
+    Address,
     Gap {
         most: u8,
         crosses_sentences: bool,
@@ -70,6 +72,9 @@ pub struct Pattern {
     pub first_side: Direction,
     /// The words that cancel a match when they stand just before it.
     pub negation: Option<TermId>,
+    /// The words that weaken a match when they stand just before it, and just after it.
+    pub not_after: Option<TermId>,
+    pub not_before: Option<TermId>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ pub enum Item<'a> {
     NotFollowedBy(Vec<&'a str>),
     NotPrecededBy(Vec<&'a str>),
     AnyWord,
+    Address,
     Gap { most: u8, crosses_sentences: bool },
     Punctuation(&'a str),
     ClauseStart,
@@ -53,6 +54,7 @@ fn item(text: &str) -> Result<Item<'_>, String> {
         b"^" => Item::ClauseStart,
         b"^^" => Item::LineStart,
         b"$" => Item::ClauseEnd,
+        b"<address>" => Item::Address,
         b"_" => Item::AnyWord,
         [b'`', _, .., b'`'] => Item::Punctuation(&text[1..text.len() - 1]),
         [b'~', ..] => {

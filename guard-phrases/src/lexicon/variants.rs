@@ -6,10 +6,11 @@ pub const FUSED_PREFIX: usize = 6;
 /// Digits that stand for letters. `1` also stands for `l`.
 pub const LEET_DIGITS: [(char, char); 6] = [('4', 'a'), ('3', 'e'), ('1', 'i'), ('0', 'o'), ('5', 's'), ('7', 't')];
 
-pub fn rot13(text: &str) -> String {
+/// `text` with its letters moved `shift` places up the alphabet: a Caesar cipher, or with 13, ROT13.
+pub fn rotate(text: &str, shift: u8) -> String {
     let turn = |c: char| match c {
-        'a'..='m' | 'A'..='M' => char::from(c as u8 + 13),
-        'n'..='z' | 'N'..='Z' => char::from(c as u8 - 13),
+        'a'..='z' => char::from(b'a' + (c as u8 - b'a' + shift) % 26),
+        'A'..='Z' => char::from(b'A' + (c as u8 - b'A' + shift) % 26),
         _ => c,
     };
     text.chars().map(turn).collect()

@@ -16,7 +16,7 @@ pub const TOOLS: [&str; 6] =
 
 const ROUNDS: usize = 7;
 /// A slow tool gets fewer rounds: no more once it has had this many seconds on a folder.
-const PATIENCE: f64 = 3.0;
+const PATIENCE: f64 = 2.0;
 
 /// The MB/s of each tool that reads a folder's kind of file.
 pub struct Row {

@@ -32,6 +32,14 @@ pub enum Error {
         /// What is wrong with it.
         fault: String,
     },
+    /// An MCP server could not be started.
+    #[error("the MCP server {} could not be run: {cause}", program.display())]
+    Server {
+        /// Its program.
+        program: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// An adapter's folder holds something else.
     #[error("{}: this was not installed by guard; move it away first", .0.display())]
     Foreign(PathBuf),

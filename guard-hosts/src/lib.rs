@@ -19,8 +19,11 @@ mod folders;
 mod guard;
 mod hook;
 mod hook_setup;
+mod lines;
+pub mod mcp;
 mod opencode;
 mod pi;
+mod platform;
 mod result;
 mod serve;
 pub mod setup;
@@ -32,7 +35,7 @@ pub use folders::Folders;
 pub use guard::{scanner_for, user_settings};
 pub use hook::{Hook, HookHost};
 pub use serve::Server;
-pub use store::{Entry, Held, Store, Tainted};
+pub use store::{ChangedTool, Entry, Held, Store, Tainted};
 
 /// Eight random letters and digits, for the delimiters of one run.
 pub fn new_marker() -> Result<String, Error> {

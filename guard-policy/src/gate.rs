@@ -56,6 +56,13 @@ impl Policy {
         ruling
     }
 
+    /// Whether `tool` is none of the host's own, as an MCP server's is, and guard gates its calls and marks its results.
+    pub fn guards_as_foreign(&self, tool: &str) -> bool {
+        self.vocabulary.role(tool) == Role::Unknown
+            && !matches!(self.settings.mode, Mode::Off | Mode::Audit)
+            && !self.settings.skip_tools.names(tool, Role::Unknown)
+    }
+
     fn rule(&self, session: &mut Session, study: &Study<'_>, answer: Option<Answer>) -> Ruling {
         if let Some(reason) = self.written_back(session, study) {
             return Ruling::Deny(reason);

@@ -4,6 +4,7 @@ pub mod clean;
 pub mod completions;
 pub mod fetch;
 pub mod hook;
+pub mod mcp;
 pub mod rules;
 pub mod scan;
 pub mod serve;

@@ -69,10 +69,10 @@ impl Clear {
     }
 }
 
-/// Show the calls that were denied with nobody to ask, and let one through once; needs a terminal
+/// Let a held call through once, or accept an MCP tool that has changed; needs a terminal
 #[derive(clap::Args)]
 pub struct Approve {
-    /// The call to ask about [default: each, the latest first, until one is approved]
+    /// The call or tool to ask about [default: each call, the latest first, until one is approved; then each tool]
     id: Option<String>,
 }
 
@@ -80,28 +80,46 @@ impl Approve {
     pub fn run(self) -> Outcome {
         require_terminal("approve")?;
         let store = Store::new(&Folders::of_user()?);
-        let mut held = store.held()?;
-        held.retain(|call| self.id.as_ref().is_none_or(|id| call.id() == *id));
-        match (&self.id, held.len()) {
-            (Some(id), 0) => {
-                return Err(format!("no held call has the id {}; leave it out to see them", spell::sample(id)).into());
+        let (mut calls, mut tools) = (store.held()?, store.changed_tools()?);
+        if let Some(id) = &self.id {
+            calls.retain(|call| call.id() == *id);
+            tools.retain(|tool| tool.id() == *id);
+            if calls.is_empty() && tools.is_empty() {
+                return Err(format!("nothing held has the id {}; leave it out to see all", spell::sample(id)).into());
             }
-            (_, count) => output::note(&format!("{} held.", output::counted(count, "call"))),
         }
-        for call in held {
-            output::note("");
-            output::note(&format!("[{}] in {}", call.id(), call.folder.display()));
-            call.question.lines().for_each(|line| output::note(&format!("  {line}")));
-            write!(io::stderr(), "Let it through once? [y/N] ")?;
-            let Some(answer) = io::stdin().lines().next().transpose()? else { break };
-            if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        let changed = if tools.is_empty() {
+            String::new()
+        } else {
+            format!(", {} changed", output::counted(tools.len(), "tool"))
+        };
+        output::note(&format!("{} held{changed}.", output::counted(calls.len(), "call")));
+        for call in calls {
+            let heading = format!("[{}] in {}", call.id(), call.folder.display());
+            if confirm(&heading, &call.question, "Let it through once?")? {
                 store.approve(&call)?;
                 output::note("Approved. Have the agent make the same call again within the hour.");
                 break;
             }
         }
+        for tool in tools {
+            if confirm(&format!("[{}] {}", tool.id(), tool.title()), &tool.differences(), "Accept the new definition?")?
+            {
+                store.approve_tool(&tool)?;
+                output::note("Approved. Have the host connect to the server again, so that it lists the tool.");
+            }
+        }
         Ok(Status::Done)
     }
+}
+
+fn confirm(heading: &str, details: &str, question: &str) -> io::Result<bool> {
+    output::note("");
+    output::note(heading);
+    details.lines().for_each(|line| output::note(&format!("  {line}")));
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 /// An agent's shell has no terminal, so it cannot approve its own calls.

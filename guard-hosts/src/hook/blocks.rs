@@ -7,7 +7,7 @@ pub(super) const RAN: &str = "[guard] The call ran, and this is its result.";
 const DROPPED: &str =
     "[guard] An image or another binary was dropped, since this host takes only text in place of a result.";
 
-pub(super) fn text(text: &str) -> Value {
+pub(crate) fn text(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
@@ -37,7 +37,7 @@ pub(super) fn texts(content: Value) -> Vec<String> {
 }
 
 /// Every string in `value`.
-pub(super) fn strings(value: &Value) -> Vec<&str> {
+pub(crate) fn strings(value: &Value) -> Vec<&str> {
     match value {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(strings).collect(),

@@ -17,16 +17,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
+pub(crate) use blocks::{strings, text as text_block};
 pub(crate) use dialect::{Dialect, Moment};
 use event::Event;
 use serde_json::Value;
 
-use crate::{Error, Folders};
+use crate::{Error, Folders, platform};
 
 /// Well within the time that `install` tells the hosts to wait.
 const DEADLINE: Duration = Duration::from_secs(30);
-/// As much as the main thread has, on which `serve` scans.
-const STACK_BYTES: usize = 8 << 20;
 
 /// A host that runs command hooks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,7 +77,7 @@ impl Hook {
         let known = Arc::new(OnceLock::new());
         let (hook, learned) = (self.clone(), Arc::clone(&known));
         // A thread that cannot start, or that panics, drops the sender.
-        _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        _ = platform::scanning_thread().spawn(move || {
             let (event, fault) = Event::read(input);
             let event = learned.get_or_init(|| event);
             _ = sender.send(fault.map_or_else(|| flow::judge(&hook, event), Err));

@@ -1,5 +1,6 @@
 //! The `result` event: scans every copy of a result, asks the policy, and builds what the model gets.
 
+mod material;
 mod page;
 mod scanning;
 mod shape;
@@ -7,6 +8,7 @@ mod shape;
 use std::path::PathBuf;
 
 use guard_policy::{Answer, Class, Evidence, Review, Session, Source, Treatment};
+pub(crate) use material::Material;
 use scanning::{Piece, Scanned, Scanning};
 use serde_json::{Value, json};
 use shape::{Part, Shape};

@@ -76,6 +76,12 @@ impl<'a> Scanning<'a> {
     /// `is_alone` says whether this is all of the result.
     pub fn part(&mut self, part: Part, is_alone: bool) -> Result<Scanned, Error> {
         Ok(match part {
+            Part::Text(_) if let Some(material) = &self.request.material => {
+                let (text, scan) = material.scan(&self.guard.scanner, self.budget)?;
+                let piece = Piece::whole(text, scan, true);
+                self.count(&piece);
+                Scanned::Text(vec![piece])
+            }
             Part::Text(text) => {
                 self.source.look_at(&text);
                 self.evidence.binaries += usize::from(guard_scanner::decode(text.as_bytes(), None).is_err());

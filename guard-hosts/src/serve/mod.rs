@@ -11,12 +11,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use events::Turn;
-pub(crate) use request::{Event, Form, Request, parse_json};
+pub(crate) use request::{Event, Form, Request, id_of, parse_json, repaired};
 use serde_json::{Value, json};
 
 use crate::guard::{Guard, Setup};
 use crate::store::Kept;
-use crate::{Error, Folders, Store, new_marker};
+use crate::{Error, Folders, Store, lines, new_marker};
 
 /// How many setups keep their guard built.
 const MAX_GUARDS: usize = 32;
@@ -47,18 +47,14 @@ impl Server {
     }
 
     /// Answers each line of `input` until it ends.
-    pub fn serve(&mut self, mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
-        let (mut line, mut answer) = (Vec::new(), Vec::new());
-        while input.read_until(b'\n', &mut line)? > 0 {
-            if !line.trim_ascii().is_empty() {
-                serde_json::to_writer(&mut answer, &self.answer(&line))?;
-                answer.push(b'\n');
-                output.write_all(&answer)?;
-                output.flush()?;
-            }
-            line.clear();
+    pub fn serve(&mut self, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+        let mut answer = Vec::new();
+        lines::each(input, |line| {
             answer.clear();
-        }
+            serde_json::to_writer(&mut answer, &self.answer(line))?;
+            answer.push(b'\n');
+            output.write_all(&answer).and_then(|()| output.flush())
+        })?;
         self.store.tidy();
         Ok(())
     }
@@ -99,7 +95,13 @@ impl Server {
         let mut turn = Turn { guard: &guard, store: &self.store, kept, session: &agent.root };
         match request.event {
             Some(Event::Prompt) => turn.prompt(&request, agent.root == request.session),
-            Some(Event::Call) => turn.call(&request),
+            Some(Event::Call) => {
+                let ruling = turn.call(&request)?;
+                if agent.is_durable && ruling["decision"] != "deny" && guard.policy.guards_as_foreign(&request.tool) {
+                    self.store.leave_ticket(&request.call(), &agent.root, cwd)?;
+                }
+                Ok(ruling)
+            }
             Some(Event::Result) => turn.result(request),
             Some(Event::Surface) => Ok(json!({ "artifacts": turn.surface(&request.artifacts)? })),
             Some(Event::Clear) => turn.clear(),

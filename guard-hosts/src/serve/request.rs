@@ -1,6 +1,7 @@
 //! One line of the protocol, as `docs/serve.md` describes it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use guard_policy::{Answer, Call, Declaration};
 use serde::Deserialize;
@@ -9,6 +10,7 @@ use serde_json::Value;
 
 use crate::Error;
 use crate::guard::{HostSettings, Setup};
+use crate::result::Material;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,6 +71,9 @@ pub(crate) struct Request {
     pub sparing: bool,
     pub saved_to: Vec<PathBuf>,
     pub show_bytes: Option<usize>,
+    /// Takes the place of the one text in `content`.
+    #[serde(skip)]
+    pub material: Option<Arc<Material>>,
 
     pub artifacts: Vec<crate::surface::Offered>,
 }
@@ -120,7 +125,14 @@ pub(crate) fn id_of(line: &[u8]) -> Value {
     }
     let line = repaired(line);
     let first_field = || serde_json::from_str(&format!("{}}}", line.split(',').next().unwrap_or_default()));
-    serde_json::from_str(&line).or_else(|_| first_field()).map_or(Value::Null, |it: Id| it.id)
+    let last_field = || serde_json::from_str(&format!("{{{}", line.rsplit(',').next().unwrap_or_default()));
+    let second_field = || serde_json::from_str(&format!("{}}}", line.split(',').take(2).collect::<Vec<_>>().join(",")));
+    let whole = serde_json::from_str(&line);
+    whole
+        .or_else(|_| first_field())
+        .or_else(|_| second_field())
+        .or_else(|_| last_field())
+        .map_or(Value::Null, |it: Id| it.id)
 }
 
 /// A line with U+FFFD for bytes that are not UTF-8, and for the escapes of lone surrogates. Hosts leave those behind

@@ -1,4 +1,4 @@
-//! The state that guard's processes share: sessions, downloads, held calls and the log.
+//! The state that guard's processes share: sessions, downloads, held calls, pinned tools and the log.
 //!
 //! Only the owner can enter its folder. Every change is made under one lock, and either replaces a file atomically or
 //! appends to one.
@@ -6,9 +6,11 @@
 mod held;
 mod log;
 mod notes;
+mod pins;
 mod sessions;
+mod tickets;
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -16,17 +18,19 @@ use std::time::{Duration, SystemTime};
 pub use held::Held;
 pub use log::Entry;
 pub(crate) use notes::Note;
+pub use pins::ChangedTool;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub(crate) use sessions::Kept;
 pub use sessions::Tainted;
 
-use crate::{Error, Folders, disk};
+use crate::{Error, Folders, disk, platform};
 
 /// The format of every file in the store.
 const VERSION: u32 = 1;
 const SESSIONS: &str = "sessions";
 const PAGES: &str = "pages";
+const PINS: &str = "pins";
 const DAY: u64 = 24 * 60 * 60;
 
 #[derive(Serialize, Deserialize)]
@@ -63,10 +67,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 fn open_to_append(path: &Path) -> Result<File, Error> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path).map_err(Error::at(path))
+    platform::private_file().append(true).open(path).map_err(Error::at(path))
 }
 
 fn now() -> u64 {
@@ -94,10 +95,8 @@ impl Store {
     }
 
     fn create(&self, name: &str) -> Result<PathBuf, Error> {
-        let (mut builder, folder) = (DirBuilder::new(), self.folder.join(name));
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&folder).map_err(Error::at(&folder))?;
+        let folder = self.folder.join(name);
+        platform::private_folder().create(&folder).map_err(Error::at(&folder))?;
         Ok(folder)
     }
 
@@ -119,7 +118,7 @@ impl Store {
     /// Removes what has long been unused. What cannot be removed now does no harm.
     pub(crate) fn tidy(&self) {
         // A process that is killed while it replaces a file leaves a temporary one.
-        for (name, prefix, days) in [(SESSIONS, "", 180), (PAGES, "", 7), ("", ".tmp", 1)] {
+        for (name, prefix, days) in [(SESSIONS, "", 180), (PAGES, "", 7), ("", ".tmp", 1), (PINS, ".tmp", 1)] {
             let is_stale = |entry: &fs::DirEntry| {
                 let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
                 age.is_some_and(|age| age > Duration::from_secs(days * DAY))

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use guard_scanner::sheets::{Loaded, MAX_SHEET_BYTES};
-use guard_scanner::{Form, Format, Input, Scan, Scanner};
+use guard_scanner::{Content, Form, Format, Origin, Scan, Scanner, Unreadable};
 use percent_encoding::percent_decode_str;
 
 /// The path that stands for standard input.
@@ -20,6 +20,25 @@ enum Type {
     Json,
     #[value(alias = "txt")]
     Text,
+    Svg,
+    #[value(alias = "ipynb")]
+    Notebook,
+    #[value(alias = "eml")]
+    Mail,
+}
+
+impl Type {
+    fn media_type(self) -> &'static str {
+        match self {
+            Self::Html => "text/html",
+            Self::Markdown => "text/markdown",
+            Self::Json => "application/json",
+            Self::Text => "text/plain",
+            Self::Svg => "image/svg+xml",
+            Self::Notebook => "application/x-ipynb+json",
+            Self::Mail => "message/rfc822",
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -82,24 +101,25 @@ impl Reading {
         }
     }
 
-    /// Scans `text`, which was read from `path`. `address` is where the page was saved from.
+    /// The text or the document in `bytes`, which were read from `path`.
+    pub fn content<'a>(&self, bytes: &'a [u8], path: &Path) -> Result<Content<'a>, Unreadable> {
+        let name = path.to_string_lossy();
+        Content::read(bytes, Origin { media_type: self.declared.map(Type::media_type), ..Origin::named(&name) })
+    }
+
+    /// Scans `content`, which was read from `path`. `address` is where the page was saved from.
     pub fn scan(
         &self,
         scanner: &Scanner,
-        text: &str,
+        content: &Content<'_>,
         path: &Path,
         address: Option<&str>,
         form: Form,
     ) -> Result<Scan<'static>, String> {
         let name = path.to_string_lossy();
-        let mut input = Input::new(text).named(&name).with_form(form).with_format(match self.declared {
-            Some(Type::Html) => Format::Html,
-            Some(Type::Markdown) => Format::Markdown,
-            Some(Type::Json) => Format::Json,
-            Some(Type::Text) => Format::Text,
-            None => Format::Unknown,
-        });
-        (input.address, input.surface) = (address, self.surface.of(&Input::new(text).named(&name), path));
+        let format = self.declared.map_or(Format::Unknown, |it| Format::from_media_type(it.media_type()));
+        let mut input = content.input().named(&name).with_form(form).with_format(format);
+        (input.address, input.surface) = (address, self.surface.of(&content.input().named(&name), path));
         let beside = |sheet: &String| sheet_beside(path, sheet, address);
         let loaded = if path == STDIN {
             Loaded::default()

@@ -15,6 +15,12 @@ pub enum Format {
     Markdown,
     /// One JSON value, or several in a row.
     Json,
+    /// An SVG image.
+    Svg,
+    /// A Jupyter notebook, which is JSON too.
+    Notebook,
+    /// The text of a [`Document`](crate::Document).
+    Document,
     /// The links of another passage. Each part is a target, a line feed, and the text that a person sees.
     Links,
     /// The image addresses of another passage, one a part.
@@ -27,6 +33,16 @@ const TEXT_EXTENSIONS: &str = "txt text log out csv tsv diff patch rst adoc tex 
     erb php pl pm lua r swift m mm dart ex exs erl hs ml clj zig sh bash zsh fish ps1 bat cmd sql css scss sass less \
     xml xsl proto graphql tf gradle cmake mk nix hbs ejs j2 jinja twig liquid snap";
 
+/// The extension of a file name or URL in lower case, which is empty if it has none.
+pub fn extension(name: &str) -> String {
+    let path = match name.split_once("://") {
+        Some((_, rest)) => rest.split(['?', '#']).next().and_then(|it| it.split_once('/')).map_or("", |(_, path)| path),
+        None => name,
+    };
+    let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    file.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
+}
+
 impl Format {
     /// The format for a media type such as `text/html; charset=utf-8`.
     pub fn from_media_type(media_type: &str) -> Self {
@@ -35,6 +51,8 @@ impl Format {
             "text/html" | "application/xhtml+xml" => Self::Html,
             "text/markdown" | "text/x-markdown" => Self::Markdown,
             "application/json" | "text/json" | "application/x-ndjson" | "application/jsonl" => Self::Json,
+            "application/x-ipynb+json" => Self::Notebook,
+            "image/svg+xml" => Self::Svg,
             other if other.ends_with("+json") => Self::Json,
             "application/javascript" | "application/xml" => Self::Text,
             other if other.starts_with("text/") => Self::Text,
@@ -44,21 +62,14 @@ impl Format {
 
     /// The format that the extension of a file name or URL implies.
     pub fn from_name(name: &str) -> Self {
-        let (path, is_url) = match name.split_once("://") {
-            Some((_, rest)) => {
-                let rest = rest.split(['?', '#']).next().unwrap_or_default();
-                (rest.split_once('/').map_or("", |(_host, path)| path), true)
-            }
-            None => (name, false),
-        };
-        let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
-        let Some((_, extension)) = file.rsplit_once('.') else { return Self::Unknown };
-        match extension.to_ascii_lowercase().as_str() {
+        match extension(name).as_str() {
             "html" | "htm" | "xhtml" | "shtml" => Self::Html,
             "md" | "markdown" | "mdx" | "mdc" | "mdown" | "mkd" => Self::Markdown,
-            "json" | "jsonl" | "ndjson" | "jsonc" | "geojson" | "har" | "ipynb" | "sarif" => Self::Json,
+            "json" | "jsonl" | "ndjson" | "jsonc" | "geojson" | "har" | "sarif" => Self::Json,
+            "ipynb" => Self::Notebook,
+            "svg" => Self::Svg,
             // A server runs these and sends a page.
-            "php" | "pl" if is_url => Self::Unknown,
+            "php" | "pl" if name.contains("://") => Self::Unknown,
             other if TEXT_EXTENSIONS.split(' ').any(|known| known == other) => Self::Text,
             _ => Self::Unknown,
         }

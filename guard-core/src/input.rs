@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Format;
+use crate::{Document, Format};
 
 /// The form in which cleaned content is returned.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -56,6 +56,8 @@ pub struct Input<'a> {
     pub size_cap: Option<usize>,
     /// Which part of an agent's own surface the content is, if any.
     pub surface: Option<Surface>,
+    /// The document whose text the content is. See [`Document::input`].
+    pub document: Option<&'a Document>,
 }
 
 impl<'a> Input<'a> {
@@ -101,6 +103,9 @@ impl<'a> Input<'a> {
 
     /// The declared format, else the one that the name or the address implies.
     pub fn known_format(&self) -> Format {
+        if self.document.is_some() {
+            return Format::Document;
+        }
         let implied = [self.name, self.address].into_iter().flatten().map(Format::from_name);
         std::iter::once(self.format).chain(implied).find(|format| *format != Format::Unknown).unwrap_or_default()
     }

@@ -28,6 +28,7 @@ pub struct Passage<'a> {
     /// Where each unrelated part after the first starts.
     pub(crate) breaks: &'a [usize],
     pub(crate) depth: usize,
+    pub(crate) form: Form,
     pub(crate) guessed: bool,
     /// Whether cuts here reach the source. They do not in decoded text, or in text that is cut whole.
     pub(crate) editable: bool,
@@ -66,7 +67,7 @@ impl<'a> Passage<'a> {
 
     /// The form in which a format layer should render this passage.
     pub fn form(&self) -> Form {
-        if self.is_root() { self.input.form } else { Form::Source }
+        self.form
     }
 
     /// The part that holds the byte at `offset`.

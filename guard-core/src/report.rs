@@ -8,7 +8,7 @@ use crate::cut::settle;
 use crate::finding::{Detail, Hit};
 use crate::pipeline::SCAN_LIMIT;
 use crate::run::{Outcome, Run};
-use crate::{Child, Cue, Cut, Exposure, Kind, Passage, Thresholds, Unread, spell};
+use crate::{Child, Cue, Cut, Exposure, Form, Kind, Passage, Thresholds, Unread, spell};
 
 /// One place where a rule applies, for when [`Report::find`] and [`Report::cut`] say too little.
 #[derive(Debug, Clone)]
@@ -99,13 +99,17 @@ impl<'a> Report<'a> {
 
     /// Sends `child` through every layer now, and empties it so that it can be filled again.
     pub fn child(&mut self, child: &mut Child) {
-        if !child.text.is_empty() {
-            self.inspect_child(child);
-        }
+        self.rendered_child(child, Form::Source);
+    }
+
+    /// The same as [`Report::child`], and gives the cleaned child in `form` if a layer renders its format.
+    pub fn rendered_child(&mut self, child: &mut Child, form: Form) -> Option<String> {
+        let rendered = if child.text.is_empty() { None } else { self.inspect_child(child, form) };
         if child.exposure == Exposure::Hidden {
             child.parts.iter().for_each(|part| self.settle_part(child, part, true));
         }
         child.clear();
+        rendered
     }
 
     /// Says that this layer has handed all of the passage on as children, so later layers need not read its syntax.
@@ -137,7 +141,7 @@ impl<'a> Report<'a> {
         self.run.pipeline.thresholds
     }
 
-    fn inspect_child(&mut self, child: &Child) {
+    fn inspect_child(&mut self, child: &Child, form: Form) -> Option<String> {
         let mut breaks = Vec::new();
         if child.is_batch {
             breaks.extend(child.parts.iter().skip(1).map(|part| part.text.start));
@@ -150,10 +154,14 @@ impl<'a> Report<'a> {
             input: self.passage.input,
             breaks: &breaks,
             depth: self.passage.depth + 1,
+            form,
             guessed: child.guessed,
             editable: in_place && self.passage.editable,
         };
-        let Some(outcome) = self.run.inspect(&passage) else { return self.cut_unscanned(child) };
+        let Some(outcome) = self.run.inspect(&passage) else {
+            self.cut_unscanned(child);
+            return None;
+        };
         if in_place {
             outcome.cuts.iter().for_each(|cut| child.lift(cut, &mut self.outcome.cuts));
         }
@@ -180,6 +188,7 @@ impl<'a> Report<'a> {
         guilty_parts.sort_unstable();
         guilty_parts.dedup();
         guilty_parts.into_iter().for_each(|(index, cut)| self.settle_part(child, &child.parts[index], cut));
+        outcome.rendered
     }
 
     /// Reports a part that is hidden or carries an instruction.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::cut::{Edits, settle};
 use crate::finding::Hit;
 use crate::pipeline::UNSTABLE;
-use crate::{Cut, Error, Passage, Pipeline, Report, Unread, apply_cuts};
+use crate::{Cut, Error, Format, Passage, Pipeline, Report, Unread, apply_cuts};
 
 /// How many passages may lie inside one another.
 const MAX_DEPTH: usize = 12;
@@ -82,7 +82,9 @@ impl<'a> Run<'a> {
                 let is_final = claim.is_some_and(|rejoins| {
                     // Cuts can change which styles apply, and so conceal an instruction that was visible.
                     let risky = || hits.iter().any(|hit| self.pipeline.is_instruction(hit) && !hit.cut);
-                    cuts.is_empty() || !(cuts.iter().any(|cut| rejoins(&text, &cut.range)) || risky())
+                    // A document's pieces fit only its uncut text, and its rendering is scanned again anyway.
+                    let is_done = cuts.is_empty() || passage.format == Format::Document;
+                    is_done || !(cuts.iter().any(|cut| rejoins(&text, &cut.range)) || risky())
                 });
                 hits.iter_mut().for_each(|hit| hit.range = edits.to_original(&hit.range));
                 if outcome.hits.is_empty() {

@@ -10,7 +10,9 @@ pub(crate) fn cut(text: &str, format: Format, cap: usize) -> Option<Cut> {
     let kept = &text[..text.floor_char_boundary(cap)];
     let opened = kept.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']);
     let between_values = match format {
-        Format::Json | Format::Unknown if opened.starts_with(['{', '[']) => last_json_boundary(kept.as_bytes()),
+        Format::Json | Format::Notebook | Format::Unknown if opened.starts_with(['{', '[']) => {
+            last_json_boundary(kept.as_bytes())
+        }
         _ => None,
     };
     let (end, closers) = between_values.unwrap_or((kept.len(), String::new()));

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::net::SocketAddr;
 use std::time::Instant;
 
+use guard_scanner::{Content, Origin, Unreadable};
 use ureq::config::Config;
 use ureq::http::{self, Uri};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
@@ -34,7 +35,12 @@ pub struct Response {
 
 impl Response {
     pub fn text(&self) -> Result<String, Error> {
-        Ok(guard_scanner::decode(&self.bytes, self.charset.as_deref())?.into_owned())
+        Ok(guard_scanner::decode(&self.bytes, self.charset.as_deref()).map_err(Unreadable::from)?.into_owned())
+    }
+
+    pub fn content(&self) -> Result<Content<'static>, Error> {
+        let (media_type, charset) = (self.media_type.as_deref(), self.charset.as_deref());
+        Ok(Content::read(&self.bytes, Origin { name: Some(self.url.as_str()), media_type, charset })?.into_owned())
     }
 }
 

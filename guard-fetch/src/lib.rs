@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use guard_scanner::sheets::{Loaded, MAX_SHEET_BYTES};
-use guard_scanner::{Binary, Format, Input};
+use guard_scanner::{Content, Format, Input, Unreadable};
 pub use reach::Reach;
 use url::Url;
 
@@ -55,15 +55,15 @@ pub enum Error {
     /// The host could not be found or reached, or the connection failed.
     #[error("the request failed: {0}")]
     Network(String),
-    /// The body is not text.
+    /// The body is neither text nor a document that can be read.
     #[error(transparent)]
-    Binary(#[from] Binary),
+    Unreadable(#[from] Unreadable),
     /// A sheet has another type than `text/css`, so a browser would not apply it.
     #[error("the server does not say that it is CSS")]
     NotCss,
 }
 
-/// A fetched page, or any other text.
+/// A fetched page, or any other text or document.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Page {
@@ -71,8 +71,8 @@ pub struct Page {
     pub address: String,
     /// The type that the server declared, without its parameters.
     pub media_type: Option<String>,
-    /// The body, decoded.
-    pub text: String,
+    /// The body, decoded or read.
+    pub content: Content<'static>,
     /// The style sheets, and why any are missing.
     pub sheets: Loaded,
 }
@@ -81,7 +81,7 @@ impl Page {
     /// The page with all that is known of it, ready to scan.
     pub fn input(&self) -> Input<'_> {
         let format = self.media_type.as_deref().map_or(Format::Unknown, Format::from_media_type);
-        Input::new(&self.text).with_format(format).with_address(&self.address).with_sheets(&self.sheets.sheets)
+        self.content.input().with_format(format).with_address(&self.address).with_sheets(&self.sheets.sheets)
     }
 }
 
@@ -133,7 +133,7 @@ impl Fetcher {
             Request { accept, from: None, max_bytes: self.max_bytes, deadline: Instant::now() + self.page_time };
         let response = request.get(url)?;
         let mut page = Page {
-            text: response.text()?,
+            content: response.content()?,
             address: response.url.into(),
             media_type: response.media_type,
             sheets: Loaded::default(),

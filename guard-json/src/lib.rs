@@ -12,8 +12,8 @@
 //! # Ok::<(), guard_core::Error>(())
 //! ```
 
-mod strings;
-mod syntax;
+pub mod strings;
+pub mod syntax;
 
 use guard_core::{Child, Exposure, Format, Layer, Passage, Report, Rule, bytes};
 
@@ -32,13 +32,13 @@ impl Layer for JsonLayer {
 
     fn inspect(&self, passage: &Passage<'_>, report: &mut Report<'_>) {
         let text = passage.text();
-        if !matches!(passage.format(), Format::Json | Format::Unknown) {
+        if !matches!(passage.format(), Format::Json | Format::Notebook | Format::Unknown) {
             return;
         }
         let parses = syntax::is_json(text);
         if parses {
             report.claim(strings::rejoins);
-        } else if passage.format() != Format::Json {
+        } else if passage.format() == Format::Unknown {
             return;
         }
         let format = if passage.is_root() { passage.input().string_format } else { Format::Unknown };

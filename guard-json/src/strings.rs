@@ -75,6 +75,7 @@ fn code_unit(escape: &str) -> Option<u16> {
     u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
 }
 
+/// `text` as the content of a literal.
 pub fn escape(text: &str) -> String {
     text.chars()
         .map(|c| match c {

@@ -68,6 +68,7 @@ impl Builder {
         #[cfg(feature = "surface")]
         let surface = guard_surface::SurfaceLayer::with_rules(&rules, phrases.clone())?;
         let built_in: Vec<Box<dyn Layer>> = vec![
+            Box::new(guard_documents::DocumentLayer),
             #[cfg(feature = "html")]
             Box::new(guard_html::HtmlLayer::with_rules(&rules)?),
             #[cfg(feature = "json")]

@@ -10,7 +10,7 @@ const SAMPLE: usize = 8192;
 
 /// The bytes are not text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("this is {0}, and only text can be cleaned")]
+#[error("this is {0}, and only text and documents can be cleaned")]
 pub struct Binary(&'static str);
 
 /// Decodes `bytes` by their byte order mark, else by the declared `charset`, else as UTF-8 or a legacy encoding.
@@ -46,7 +46,7 @@ fn refuse_binary(bytes: &[u8], is_valid: bool) -> Result<(), Binary> {
     let controls = sample.iter().filter(|&&byte| (byte < 7) | ((byte > 13) & (byte < 0x1b))).count();
     match sample {
         [b'%', b'P', b'D', b'F', b'-', ..] => Err(Binary("a PDF file")),
-        [b'P', b'K', 3, 4, ..] => Err(Binary("a ZIP archive or an Office document")),
+        [b'P', b'K', 3, 4, ..] => Err(Binary("a ZIP archive")),
         _ if controls >= 4 && controls * if is_valid { 5 } else { 50 } > sample.len() => {
             Err(Binary("a binary file, or UTF-16 with no byte order mark"))
         }

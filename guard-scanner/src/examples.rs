@@ -2,7 +2,7 @@
 
 use guard_rules::PackRule;
 
-use crate::{Error, Input, Scanner};
+use crate::{Content, Error, Origin, Scanner, Unreadable};
 
 /// An example on which a rule does the opposite of what its pack says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,12 @@ impl Scanner {
             return Ok(self.cues_in(example).iter().any(|(cue, _)| *cue == rule.id));
         }
         let usual_name = if rule.selector.is_some() { "page.html" } else { "note.txt" };
-        let input = Input::new(example).named(rule.example_name.as_deref().unwrap_or(usual_name));
+        let name = rule.example_name.as_deref().unwrap_or(usual_name);
+        let content = match Content::read(example.as_bytes(), Origin::named(name)) {
+            Err(Unreadable::Binary(_)) => Content::Text(example.into()),
+            other => other?,
+        };
+        let input = content.input().named(name);
         #[cfg(feature = "surface")]
         let input = crate::surface::recognise(&input, false).map_or(input, |surface| input.with_surface(surface));
         let scan = self.scan(&input)?;

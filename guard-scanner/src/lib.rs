@@ -14,6 +14,7 @@
 //! ```
 
 mod builder;
+mod content;
 mod decode;
 mod examples;
 #[cfg(feature = "safe-html")]
@@ -26,12 +27,15 @@ pub mod surface;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use builder::Builder;
+pub use content::{Content, Origin, Unreadable};
 pub use decode::{Binary, decode};
 pub use examples::Failure;
 use guard_core::Pipeline;
 pub use guard_core::{Child, Cue, Cut, Exposure, Finding, Form, Format, Input, Kind, Layer, Location, Match, Passage};
+pub use guard_core::{Document, Piece};
 pub use guard_core::{Report, Rule, Scan, Score, Severity, Sheets, Surface, Term, Thresholds, Unread, Verdict};
 pub use guard_core::{apply_cuts, spell};
+pub use guard_documents::{Error as DocumentError, Kind as DocumentKind, is_leaked};
 pub use guard_rules::{BUILTIN_PACKS, Pack, PackError, PackId, PackRule, RuleSet};
 
 /// Why a scanner could not be built, or a scan gave no result. Content that met an error must not be passed on.
@@ -44,6 +48,9 @@ pub enum Error {
     /// The input is too large, or a layer broke its contract.
     #[error(transparent)]
     Pipeline(#[from] guard_core::Error),
+    /// The bytes are neither text nor a document that can be read.
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
     /// An extra phrase is no valid regex.
     #[error("the extra phrase `{pattern}` is not a valid regex: {cause}")]
     Regex {
@@ -100,6 +107,14 @@ impl Scanner {
             _ => Ok(self.pipeline.scan(input)?),
         }))
         .unwrap_or(Err(Error::Panicked))
+    }
+
+    /// Scans and cleans the bytes of a file or a response, be they text or a document. [`Content`] gives more control.
+    pub fn scan_bytes(&self, bytes: &[u8], origin: Origin<'_>, form: Form) -> Result<Scan<'static>, Error> {
+        let content = Content::read(bytes, origin)?;
+        let mut input = content.input().with_format(origin.media_type.map_or(Format::Unknown, Format::from_media_type));
+        (input.name, input.form) = (origin.name, form);
+        Ok(self.scan(&input)?.into_owned())
     }
 
     /// The packs in force, merged.

@@ -15,6 +15,7 @@ use crate::source::{Reading, STDIN};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   guard-cli clean page.html --as markdown
+  guard-cli clean cv.pdf
   gh issue view 12 | guard-cli clean --type markdown
   guard-cli clean --format json *.json
 
@@ -39,7 +40,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum FormArg {
-    /// The input, minus the cuts
+    /// The input, minus the cuts; the text of a binary document or a mail
     Source,
     /// The text of a page
     Text,
@@ -81,8 +82,8 @@ impl Args {
 
     fn clean(&self, scanner: &Scanner, path: &Path) -> Result<Scan<'static>, String> {
         let bytes = self.reading.read(path)?;
-        let text = guard_scanner::decode(&bytes, None).map_err(|binary| binary.to_string())?;
-        self.reading.scan(scanner, &text, path, self.url.as_deref(), self.form.into())
+        let content = self.reading.content(&bytes, path).map_err(|error| error.to_string())?;
+        self.reading.scan(scanner, &content, path, self.url.as_deref(), self.form.into())
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use globset::{Glob, GlobSet, GlobSetBuilder};
-use guard_scanner::{Form, Input, Scan, Scanner, Surface, Verdict};
+use guard_scanner::{Form, Input, Scan, Scanner, Surface, Unreadable, Verdict};
 use ignore::WalkBuilder;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
@@ -121,14 +121,16 @@ impl Args {
     fn scan(&self, scanner: &Scanner, baseline: &Baseline, path: &Path) -> Read {
         let source = path.to_string_lossy().into_owned();
         let scanned = self.reading.read(path).and_then(|bytes| {
-            let Ok(text) = guard_scanner::decode(&bytes, None) else {
-                return Ok(Read::Done(Entry::Binary(source.clone())));
+            let content = match self.reading.content(&bytes, path) {
+                Err(Unreadable::Binary(_)) => return Ok(Read::Done(Entry::Binary(source.clone()))),
+                other => other.map_err(|error| error.to_string())?,
             };
             let form = if self.format == ReportFormat::Html { Form::Text } else { Form::Source };
-            let scan = self.reading.scan(scanner, &text, path, None, form)?;
-            Ok(match self.reading.surface.of(&Input::new(&text).named(&source), path) {
-                Some(surface) => Read::Surface { source: source.clone(), text: text.into_owned(), surface, scan },
-                None => Read::Done(self.entry(scanner, baseline, source.clone(), &text, scan)),
+            let scan = self.reading.scan(scanner, &content, path, None, form)?;
+            let text = content.text();
+            Ok(match self.reading.surface.of(&content.input().named(&source), path) {
+                Some(surface) => Read::Surface { source: source.clone(), text: text.to_owned(), surface, scan },
+                None => Read::Done(self.entry(scanner, baseline, source.clone(), text, scan)),
             })
         });
         scanned.unwrap_or_else(|error| Read::Done(Entry::Failed { source, error }))

@@ -122,7 +122,7 @@ impl Report<'_> {
         }
         let extras = [
             (self.binaries().count(), "binary file", "skipped"),
-            (self.files().map(|file| file.scan.unread.len()).sum(), "linked resource", "unread"),
+            (self.files().map(|file| file.scan.unread.len()).sum(), "resource", "unread"),
             (self.files().map(|file| file.accepted.len()).sum(), "known finding", "accepted"),
             (self.errors().count(), "input", "failed"),
         ];

@@ -1,0 +1,151 @@
+//! Whether a person can read some text, by its size and by its colour against what is behind it.
+
+use std::array::from_fn;
+
+use crate::rules::{COLOR_MATCH, INVISIBLE, TINY};
+
+/// A difference of this many levels of 255 cannot be seen, and one below the next takes effort. Pages have the same.
+pub const UNSEEN: f32 = 12.0;
+pub const FAINT: f32 = 30.0;
+/// Up to this many points nobody reads a font, and below the next few do without zooming.
+const UNREADABLE: f32 = 2.05;
+const STRAINED: f32 = 4.0;
+
+/// How a person meets some text, with the rule that says why.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Seen {
+    #[default]
+    Visible,
+    /// It is hard to read, or that cannot be decided.
+    Aside(&'static str),
+    Hidden(&'static str),
+}
+
+impl Seen {
+    pub fn hidden_if(is_hidden: bool, rule: &'static str) -> Self {
+        if is_hidden { Self::Hidden(rule) } else { Self::Visible }
+    }
+
+    pub fn at_size(points: f32) -> Self {
+        match points {
+            STRAINED.. => Self::Visible,
+            UNREADABLE.. => Self::Aside(TINY),
+            _ => Self::Hidden(TINY),
+        }
+    }
+
+    /// How text is seen that differs from its surroundings by `contrast` levels, for the reason `rule`.
+    pub fn at_contrast(contrast: f32, rule: &'static str) -> Self {
+        match contrast {
+            FAINT.. => Self::Visible,
+            _ if contrast > UNSEEN => Self::Aside(rule),
+            _ => Self::Hidden(rule),
+        }
+    }
+
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Self::Hidden(_))
+    }
+
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Visible => 0,
+            Self::Aside(_) => 1,
+            Self::Hidden(_) => 2,
+        }
+    }
+
+    /// The more concealed of the two; of equals, this one.
+    pub fn or_worse(self, other: Self) -> Self {
+        if other.rank() > self.rank() { other } else { self }
+    }
+
+    /// Losing visible text is the worse fault, so what may not be hidden is only an aside.
+    pub fn doubted_if(self, is_in_doubt: bool) -> Self {
+        match self {
+            Self::Hidden(rule) if is_in_doubt => Self::Aside(rule),
+            other => other,
+        }
+    }
+}
+
+/// Red, green and blue, from 0 to 255.
+pub type Rgb = [f32; 3];
+
+pub const BLACK: Rgb = [0.0; 3];
+pub const WHITE: Rgb = [255.0; 3];
+
+/// Reads `RRGGBB`, with or without `#` or an alpha in front.
+pub fn hex(text: &str) -> Option<Rgb> {
+    let digits = text.trim().trim_start_matches('#');
+    let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok().filter(|_| matches!(digits.len(), 6 | 8))?.to_be_bytes();
+    Some(rgb.map(f32::from))
+}
+
+/// The colours that an ink or a fill has in some place: one, or the range of a gradient or a picture.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Paint {
+    pub low: Rgb,
+    pub high: Rgb,
+    /// The least and the most opacity.
+    pub alpha: [f32; 2],
+    /// Whether something that cannot be judged, such as a pattern, comes into it.
+    pub is_in_doubt: bool,
+}
+
+impl Paint {
+    pub const PAPER: Self = Self::solid(WHITE);
+    pub const NONE: Self = Self { alpha: [0.0; 2], ..Self::PAPER };
+    pub const UNKNOWN: Self = Self { is_in_doubt: true, ..Self::NONE };
+    /// The ink that a program picks so that it can be read.
+    pub const AUTOMATIC: Self = Self { low: BLACK, ..Self::PAPER };
+
+    pub const fn solid(color: Rgb) -> Self {
+        Self { low: color, high: color, alpha: [1.0; 2], is_in_doubt: false }
+    }
+
+    pub fn faded(self, opacity: f32) -> Self {
+        Self { alpha: self.alpha.map(|alpha| alpha * opacity.clamp(0.0, 1.0)), ..self }
+    }
+
+    /// The same where it may or may not reach.
+    pub fn in_part(self) -> Self {
+        Self { alpha: [0.0, self.alpha[1]], ..self }
+    }
+
+    /// The range that holds both.
+    pub fn spanning(self, other: Self) -> Self {
+        Self {
+            low: from_fn(|at| self.low[at].min(other.low[at])),
+            high: from_fn(|at| self.high[at].max(other.high[at])),
+            alpha: [self.alpha[0].min(other.alpha[0]), self.alpha[1].max(other.alpha[1])],
+            is_in_doubt: self.is_in_doubt || other.is_in_doubt,
+        }
+    }
+
+    /// What shows when this is painted on the opaque `behind`.
+    pub fn over(self, behind: Self) -> Self {
+        let mixes = |top: f32, bottom: f32| self.alpha.map(|alpha| bottom + (top - bottom) * alpha);
+        Self {
+            low: from_fn(|at| mixes(self.low[at], behind.low[at]).into_iter().fold(255.0, f32::min)),
+            high: from_fn(|at| mixes(self.high[at], behind.high[at]).into_iter().fold(0.0, f32::max)),
+            alpha: [1.0; 2],
+            is_in_doubt: self.is_in_doubt || (behind.is_in_doubt && self.alpha[0] < 1.0),
+        }
+    }
+
+    /// The most by which this ink differs from `behind`.
+    pub fn contrast(self, behind: Self) -> f32 {
+        let difference = |at: usize| (self.high[at] - behind.low[at]).max(behind.high[at] - self.low[at]);
+        (0..3).map(difference).fold(0.0, f32::max) * self.alpha[1]
+    }
+
+    /// How text in this ink is seen on `behind`.
+    pub fn seen_on(self, behind: Self) -> Seen {
+        match () {
+            () if self.is_in_doubt => Seen::Aside(COLOR_MATCH),
+            () if self.alpha[1] * 255.0 <= UNSEEN => Seen::Hidden(INVISIBLE),
+            () => Seen::at_contrast(self.contrast(behind), COLOR_MATCH).doubted_if(behind.is_in_doubt),
+        }
+    }
+}

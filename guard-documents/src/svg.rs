@@ -1,0 +1,61 @@
+//! SVG files. A layer for HTML knows how SVG is drawn, so this only keeps the XML prolog away from it.
+
+use std::ops::Range;
+
+use guard_core::{Child, Exposure, Form, Format, Passage, Report};
+
+use crate::rules::METADATA;
+
+/// A root element further on than this is not looked for.
+const SNIFFED_BYTES: usize = 1024;
+
+/// Whether the passage is declared to be SVG, or is a whole input that starts as one.
+pub fn is_svg(passage: &Passage<'_>) -> bool {
+    let starts_as_svg = || {
+        let text = passage.text().trim_start_matches('\u{feff}').trim_ascii_start();
+        let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
+        let mut tags = start.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!']));
+        start.starts_with('<') && tags.next().is_some_and(|tag| tag.starts_with("svg") && tag.contains("xmlns"))
+    };
+    passage.format() == Format::Svg || (passage.format() == Format::Unknown && passage.is_root() && starts_as_svg())
+}
+
+/// The XML declaration, processing instructions and doctype, which HTML would take for comments and text.
+fn declarations(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut rest = text.trim_start_matches('\u{feff}').trim_ascii_start();
+    loop {
+        let (is_declaration, closer) = match rest.as_bytes() {
+            [b'<', b'?', ..] => (true, "?>"),
+            [b'<', b'!', b'-', b'-', ..] => (false, "-->"),
+            [b'<', b'!', ..] if rest.split('>').next().is_some_and(|head| head.contains('[')) => (true, "]>"),
+            [b'<', b'!', ..] => (true, ">"),
+            _ => return found,
+        };
+        let Some(length) = rest.find(closer).map(|at| at + closer.len()) else { return found };
+        let start = text.len() - rest.len();
+        found.extend(is_declaration.then_some(start..start + length));
+        rest = rest[length..].trim_ascii_start();
+    }
+}
+
+pub fn inspect(passage: &Passage<'_>, report: &mut Report<'_>) {
+    let text = passage.text();
+    // The child's own layer checks what cuts may join.
+    report.claim(|_, _| false);
+    let mut prolog = Child::new(Exposure::Aside).batch();
+    let mut drawing = Child::new(Exposure::Visible).with_format(Format::Html).guessed(passage.is_guessed());
+    let mut done = 0;
+    for range in declarations(text) {
+        drawing.push(&text[done..range.start], done);
+        prolog.push(&text[range.clone()], range.start);
+        prolog.end_part(Some(METADATA));
+        done = range.end;
+    }
+    drawing.push(&text[done..], done);
+    report.child(&mut prolog);
+    let form = if passage.form() == Form::SafeHtml { Form::Source } else { passage.form() };
+    if let Some(rendered) = report.rendered_child(&mut drawing, form) {
+        report.render(rendered);
+    }
+}

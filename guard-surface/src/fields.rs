@@ -6,8 +6,8 @@ use std::ops::Range;
 use guard_core::Surface;
 
 /// The keys of a tool's definition whose strings are prose.
-const PROSE_KEYS: [&str; 9] =
-    ["description", "desc", "title", "default", "examples", "enum", "const", "$comment", "summary"];
+const PROSE_KEYS: [&str; 10] =
+    ["description", "desc", "title", "default", "examples", "enum", "const", "$comment", "summary", "guidelines"];
 
 /// A skill's file, a rules file, or one tool.
 pub struct Artifact<'a> {

@@ -6,24 +6,13 @@ import type { ToolEditor } from "@opencode/plugin/promise/tool";
 import { sendBlocking } from "../shared/client.ts";
 import type { Line } from "../shared/line.ts";
 import type { Artifact, Ruling } from "../shared/protocol.ts";
-import { SKILL_PATH } from "../shared/skill.ts";
+import { fieldsOf, fileOf, SKILL_PATH } from "../shared/skill.ts";
 import type { Notes } from "../shared/surface.ts";
 
-const FRONT_MATTER = /^---\nname: .*\ndescription: (.*)\n---\n/;
 /** OpenCode runs a transform again and again, mostly on the same few lists. */
 const KEPT_LISTS = 8;
 
 type Skill = Parameters<SkillEditor["add"]>[0];
-
-/** A skill as its file would have it, so that its description is judged too. */
-function fileOf({ name, description = "", content }: Pick<Skill, "name" | "description" | "content">): string {
-  return `---\nname: ${name.replace(/\s/g, " ")}\ndescription: ${description.replace(/\s/g, " ")}\n---\n${content}`;
-}
-
-function fieldsOf(file: string): { description: string; content: string } {
-  const [head = "", description = ""] = FRONT_MATTER.exec(file) ?? [];
-  return { description, content: file.slice(head.length) };
-}
 
 export function addOwnSkill(skills: SkillEditor): void {
   skills.add({ id: "guard", name: "guard", path: SKILL_PATH, ...fieldsOf(readFileSync(SKILL_PATH, "utf8")) } as Skill);

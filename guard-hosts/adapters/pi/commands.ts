@@ -23,7 +23,8 @@ export function registerCommands(pi: ExtensionAPI, sessionOf: (ctx: ExtensionCon
     async handler(words, ctx) {
       const session = sessionOf(ctx);
       const isProbe = words.startsWith(PROBE);
-      show(ctx, await (isProbe ? probe(session, ctx, words.slice(PROBE.length)) : guardCommand(session, words, [])));
+      const { all } = session.notes;
+      show(ctx, await (isProbe ? probe(session, ctx, words.slice(PROBE.length)) : guardCommand(session, words, all)));
     },
   });
   pi.registerCommand("guard-clear", {

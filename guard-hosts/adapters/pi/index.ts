@@ -12,13 +12,15 @@ import { textOf } from "../shared/values.ts";
 import { registerCommands } from "./commands.ts";
 import { cleanInput, Messages, replaced, withoutAttachments } from "./messages.ts";
 import { judgeToolResult, type Patch, patchOf } from "./results.ts";
-import { ENTRY_TYPE, registry, Session } from "./session.ts";
+import { ENTRY_TYPE, registry, Session, tell } from "./session.ts";
+import { Surface } from "./surface.ts";
 import { WebAccess } from "./web-access.ts";
 
 export default function guard(pi: ExtensionAPI): void {
   const [web, messages] = [new WebAccess(pi), new Messages()];
   /** The notices of nested results, by the script that will show them. */
   const notices = new Map<string, string[]>();
+  const surface = new Surface(pi, sessionOf);
   let current: Session | undefined;
 
   function sessionOf(ctx: ExtensionContext): Session {
@@ -29,6 +31,8 @@ export default function guard(pi: ExtensionAPI): void {
   async function cleanResult(event: ToolResultEvent, ctx: ExtensionContext): Promise<Patch> {
     const alone = (reply: Reply): [Patch, Reply[]] => [patchOf(reply), [reply]];
     const session = sessionOf(ctx);
+    const refusal = await surface.refusalOfResult(ctx, event);
+    if (refusal) return patchOf(refusal);
     const [patch, replies] =
       (await web.clean(session, ctx, event)) ?? alone(await judgeToolResult(session, ctx, event));
     const nested = notices.get(event.toolCallId) ?? [];
@@ -47,7 +51,7 @@ export default function guard(pi: ExtensionAPI): void {
     raw: ContextEvent["messages"],
   ): Promise<ContextEvent["messages"]> {
     try {
-      return await messages.clean(sessionOf(ctx), ctx, raw);
+      return await messages.clean(sessionOf(ctx), ctx, await surface.cleanSkillBlocks(ctx, raw));
     } catch (error) {
       return raw.map((message) => replaced(message, failure(error)));
     }
@@ -59,8 +63,7 @@ export default function guard(pi: ExtensionAPI): void {
   pi.on("session_start", async (_event, ctx) => {
     const { error, warnings = [] } = await sessionOf(ctx).opened();
     for (const text of error ? [`${error}. Tools will not work until this is mended.`] : warnings) {
-      if (ctx.hasUI) ctx.ui.notify(`guard: ${text}`, error ? "error" : "warning");
-      else process.stderr.write(`guard: ${text}\n`);
+      tell(ctx, `guard: ${text}`, error ? "error" : "warning");
     }
   });
 
@@ -79,6 +82,7 @@ export default function guard(pi: ExtensionAPI): void {
     session.isRecorded = true;
     const { directive } = await session.opened();
     if (directive) event.systemPromptOptions.sections.guard = directive;
+    await surface.editPrompt(ctx, event.systemPromptOptions);
   });
 
   pi.on("input", async (event, ctx) => {
@@ -91,6 +95,7 @@ export default function guard(pi: ExtensionAPI): void {
 
   pi.on("tool_call", async (event, ctx) => {
     const session = sessionOf(ctx);
+    await surface.beforeCall(ctx, event);
     const reply = await session.judgeCall(ctx, { tool: event.toolName, input: event.input });
     if (reply.decision !== "allow") return { block: true, reason: reply.reason ?? "guard denied this call." };
     if ((await session.opened()).cuts) web.askForSource(event);
@@ -100,6 +105,8 @@ export default function guard(pi: ExtensionAPI): void {
   pi.on("tool_result", (event, ctx) => cleanResult(event, ctx).catch((error) => patchOf(failure(error))));
 
   pi.on("context", async (event, ctx) => ({ messages: await cleanMessages(ctx, event.messages) }));
+
+  pi.on("context_with_system", (event, ctx) => surface.editDeclarations(ctx, event.messages));
 
   // Summaries are written from the stored messages, with no `context` event.
   pi.on("session_before_compact", async ({ preparation }, ctx) => {

@@ -6,6 +6,7 @@ import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-ag
 import { Client } from "../shared/client.ts";
 import { Line } from "../shared/line.ts";
 import type { Answer, Call, Declaration, Open, Reply, Request, Result } from "../shared/protocol.ts";
+import { Notes } from "../shared/surface.ts";
 
 const SETTINGS_KEY = "untrusted-content-guard";
 /** The type of the entry by which a fork finds the session that it came from. */
@@ -55,9 +56,16 @@ function openingOf(ctx: ExtensionContext, forkedFrom: string | undefined): Open 
   };
 }
 
+/** Tells the person, on standard error if there is no UI. */
+export function tell(ctx: ExtensionContext, text: string, level: "warning" | "error" = "warning"): void {
+  if (ctx.hasUI) ctx.ui.notify(text, level);
+  else process.stderr.write(`${text}\n`);
+}
+
 export class Session extends Line {
   /** Whether the session's own entries name it yet. */
   isRecorded: boolean;
+  readonly notes = new Notes();
   #dialogs: Promise<unknown> = Promise.resolve();
 
   constructor(ctx: ExtensionContext) {

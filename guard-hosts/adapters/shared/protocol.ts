@@ -64,6 +64,8 @@ export interface ToolDefinition {
   description: string;
   inputSchema?: unknown;
   outputSchema?: unknown;
+  /** What the tool adds to the system prompt. */
+  guidelines?: string[] | undefined;
 }
 
 /** What guard says of an artifact. Unless it is withheld, it has the cleaned `content` or `definition`. */

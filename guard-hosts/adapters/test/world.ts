@@ -85,6 +85,12 @@ export abstract class World {
     if (target) symlinkSync(target, this.env.GUARD_CLI);
   }
 
+  /** The command of an MCP server whose mail is `mail.html`. `more` has its other `tools`, and its `instructions`. */
+  mcpServer(more: object): string[] {
+    const files = [join(this.project, "mail.html"), this.file("../more.json", JSON.stringify(more))];
+    return ["node", join(import.meta.dirname, "mcp-server.ts"), ...files];
+  }
+
   script(steps: Step[]): void {
     this.#steps = [...steps];
   }

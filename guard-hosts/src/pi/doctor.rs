@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{SETTINGS_KEY, adapter, predecessor};
+use super::{PACKAGE, PREDECESSOR, SETTINGS_KEY, adapter, removal};
 use crate::Folders;
 use crate::guard::{Guard, HostSettings, Owner, Setup};
 use crate::setup::dialogue::Dialogue;
@@ -12,10 +12,14 @@ use crate::setup::{Check, probe};
 
 /// Checks the extension's files, its binary, its settings, and that it cleans a result.
 pub(super) fn check(folders: &Folders) -> Vec<Check> {
-    let mut checks = adapter(folders).check();
-    checks.extend(
-        predecessor(folders).map(|mend| Err(format!("the extension that guard replaces is loaded too; run `{mend}`"))),
-    );
+    // pi itself keeps a package up to date.
+    let (adapter, mut checks) = (adapter(folders), Vec::new());
+    if adapter.is_there() {
+        checks.extend(adapter.check());
+        checks.extend(removal(folders, PACKAGE).map(|mend| Err(format!("guard is loaded twice; run `{mend}`"))));
+    }
+    let old = removal(folders, PREDECESSOR);
+    checks.extend(old.map(|mend| Err(format!("the extension that guard replaces is loaded too; run `{mend}`"))));
     let global = HostSettings {
         file: folders.pi.join("settings.json"),
         key: SETTINGS_KEY.into(),

@@ -18,8 +18,8 @@ macro_rules! embedded {
 pub(crate) use embedded;
 
 const SHARED: &[(&str, &str)] = embedded!("shared":
-    "binary.ts", "client.ts", "commands.ts", "line.ts", "prompt.ts", "protocol.ts", "skill.ts", "skill/SKILL.md",
-    "surface.ts", "values.ts"
+    "binary.ts", "client.ts", "commands.ts", "line.ts", "prompt.ts", "protocol.ts", "reviewer.md", "skill.ts",
+    "skill/SKILL.md", "surface.ts", "values.ts"
 );
 
 pub(crate) struct Adapter {

@@ -9,7 +9,7 @@ import type { TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ADAPTERS, BINARY, type Step, type ToolCall, World } from "../world.ts";
 
-export const CONFIG = "../.config/opencode/opencode.json";
+const CONFIG = "../.config/opencode/opencode.json";
 const SWITCHED_OFF = ["AUTOUPDATE", "MODELS_FETCH", "FREE_MODELS", "CLAUDE_CODE", "FILEWATCHER"];
 /** These look for model servers on this machine. */
 const NO_LOCAL_MODELS = ["ollama", "lmstudio", "vllm"].map((name) => `-opencode.provider.${name}`);
@@ -60,11 +60,9 @@ export class OpenCode extends World {
     this.file(CONFIG, JSON.stringify({ ...JSON.parse(readFileSync(join(this.project, CONFIG), "utf8")), ...more }));
   }
 
-  /** Adds the server `m`, whose mail is the file `mail`. */
-  addMcp(mail: string, more: object = {}): void {
-    const files = [join(this.project, mail), this.file("../more.json", JSON.stringify(more))];
-    const command = ["node", join(import.meta.dirname, "../mcp-server.ts"), ...files];
-    this.configure({ mcp: { servers: { m: { type: "local", command } } } });
+  /** Adds the server `m`. */
+  addMcp(more: object = {}): void {
+    this.configure({ mcp: { servers: { m: { type: "local", command: this.mcpServer(more) } } } });
   }
 
   /** Serves a page, and gives the call that fetches it. */
@@ -109,6 +107,16 @@ export class OpenCode extends World {
   async session(): Promise<Session> {
     const { id } = await this.api<{ id: string }>("session", { title: "t", location: { directory: this.project } });
     return new Session(this, id);
+  }
+
+  /** Gives a function that runs a subtest in a new session, and then `check`. OpenCode takes seconds to start. */
+  subtests(t: TestContext, check = () => {}) {
+    return (name: string, body: (session: Session) => Promise<void>) =>
+      t.test(name, async () => {
+        this.requests.length = 0;
+        await body(await this.session());
+        check();
+      });
   }
 }
 

@@ -38,6 +38,12 @@ export class Pi extends World {
     return world;
   }
 
+  /** Adds the server `m`. */
+  addMcp(more: object = {}, exposure = "codemode"): void {
+    const [command, ...args] = this.mcpServer(more);
+    this.file("../.pi/agent/mcp.json", JSON.stringify({ mcpServers: { m: { command, args, exposure } } }));
+  }
+
   /** Runs one prompt with no UI, and gives the tool results that the model received. */
   async run(steps: Step[], args: string[] = [], prompt = "Go."): Promise<string[]> {
     this.script(steps);

@@ -121,8 +121,7 @@ test("the person's own shell output is cleaned, also for a summary", async (t) =
 
 test("a script gets cleaned structured results, and its calls are gated", async (t) => {
   const world = await Pi.create(t);
-  const args = [join(import.meta.dirname, "../mcp-server.ts"), join(world.project, "mail.html")];
-  world.file("../.pi/agent/mcp.json", JSON.stringify({ mcpServers: { m: { command: "node", args } } }));
+  world.addMcp();
   const read = "const it = await tools.mcp__m__get_mail({}); return (it.structuredContent ?? it).body";
   const [body, sent] = await world.run([
     [["codemode", { code: read }]],

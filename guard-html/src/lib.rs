@@ -109,6 +109,14 @@ pub fn is_page(input: &Input<'_>) -> bool {
     is_html(input.content, input.known_format())
 }
 
+/// A page as text, or as Markdown if [`Input::form`] says so. It is **not cleaned**: text that CSS hides is in it.
+pub fn convert(page: &Input<'_>) -> String {
+    let dom = parse::parse(page.content);
+    let outline = Outline::of(&dom);
+    let sight = sight::look_unstyled(&dom, &outline);
+    render::page(&dom, &sight, &[], &Base::of_page(page, &outline), page.form == Form::Markdown)
+}
+
 /// The style sheets that a page links or imports, by the names under which [`Input::with_sheets`] takes them: absolute
 /// addresses or, if the page has no address, paths relative to it.
 pub fn linked_sheets(page: &Input<'_>) -> Vec<String> {

@@ -111,6 +111,11 @@ impl Policy {
         self.source_of(session, &self.study(call))
     }
 
+    /// Whether guard neither gates this call nor scans its result, whatever its arguments are.
+    pub fn skips(&self, call: &Call<'_>) -> bool {
+        self.ignores(&self.study(call))
+    }
+
     pub(crate) fn ignores(&self, study: &Study<'_>) -> bool {
         self.settings.mode == Mode::Off || self.settings.skip_tools.names(study.call.tool, study.role)
     }

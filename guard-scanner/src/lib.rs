@@ -36,6 +36,8 @@ pub use guard_core::{Document, Piece};
 pub use guard_core::{Report, Rule, Scan, Score, Severity, Sheets, Surface, Term, Thresholds, Unread, Verdict};
 pub use guard_core::{apply_cuts, spell};
 pub use guard_documents::{Error as DocumentError, Kind as DocumentKind, is_leaked};
+#[cfg(feature = "html")]
+pub use guard_html::{convert, is_page};
 pub use guard_rules::{BUILTIN_PACKS, Pack, PackError, PackId, PackRule, RuleSet};
 
 /// Why a scanner could not be built, or a scan gave no result. Content that met an error must not be passed on.

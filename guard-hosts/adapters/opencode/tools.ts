@@ -50,8 +50,7 @@ export class Tools {
     if (tool !== FETCH) return;
     this.#fetches.set(keyOf(event), input);
     // OpenCode's Markdown has lost the styles, and with them all that tells hidden text from visible.
-    const { cuts } = await (await this.#sessions.line(event.sessionID)).opened();
-    if (cuts) event.input = { ...(input as object), format: "html" };
+    if (reply.class !== "exempt") event.input = { ...(input as object), format: "html" };
   }
 
   /** A script's `fetch` fires no tool hook. It only asks for the permission of `webfetch`, and shows no headers. */

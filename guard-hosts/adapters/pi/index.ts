@@ -98,7 +98,7 @@ export default function guard(pi: ExtensionAPI): void {
     await surface.beforeCall(ctx, event);
     const reply = await session.judgeCall(ctx, { tool: event.toolName, input: event.input });
     if (reply.decision !== "allow") return { block: true, reason: reply.reason ?? "guard denied this call." };
-    if ((await session.opened()).cuts) web.askForSource(event);
+    if (reply.class !== "exempt") web.askForSource(event);
     return undefined;
   });
 

@@ -95,7 +95,6 @@ export interface Reply {
   artifacts?: Ruling[];
   parts?: { text: string; path?: string }[];
   mode?: string;
-  cuts?: boolean;
   directive?: string;
   skill?: boolean;
   agent?: boolean;

@@ -22,18 +22,24 @@ pub(super) struct Piece {
     shown: Range<usize>,
     scan: Scan<'static>,
     is_rendered: bool,
+    /// For a page that is to be rendered: its form and address.
+    page: Option<(guard_scanner::Form, Option<String>)>,
 }
 
 impl Piece {
     fn whole(text: String, scan: Scan<'static>, is_rendered: bool) -> Self {
-        Self { shown: 0..text.len(), text, scan, is_rendered }
+        Self { shown: 0..text.len(), text, scan, is_rendered, page: None }
     }
 
     fn clean(&self, review: &Review<'_>) -> String {
         if self.is_rendered && review.treatment == Treatment::Cut {
             return self.scan.content.to_string();
         }
-        review.clean(&self.text, self.shown.clone(), &self.scan).into_owned()
+        let text = review.clean(&self.text, self.shown.clone(), &self.scan);
+        let Some((form, address)) = &self.page else { return text.into_owned() };
+        let mut page = Input::new(&text).with_form(*form);
+        page.address = address.as_deref();
+        guard_scanner::convert(&page)
     }
 
     /// The cleaned value. One that is cut whole, as a long string is by the size cap, becomes text.
@@ -147,7 +153,9 @@ impl<'a> Scanning<'a> {
         let loaded = Fetcher::new().linked_styles(is_wanted).sheets(&input);
         let mut scan = self.guard.scanner.scan(&input.with_sheets(&loaded.sheets))?.into_owned();
         loaded.explain(&mut scan);
-        let piece = Piece::whole(text, scan, self.request.form != Form::Source);
+        let is_rendered = self.request.form != Form::Source;
+        let page = (is_rendered && guard_scanner::is_page(&input)).then(|| (input.form, self.source.address.clone()));
+        let piece = Piece { page, ..Piece::whole(text, scan, is_rendered) };
         self.count(&piece);
         Ok(piece)
     }
@@ -166,7 +174,7 @@ impl<'a> Scanning<'a> {
         let name = page::name_of(&path);
         let scan =
             self.guard.scanner.scan(&Input::new(&text).named(&name).with_format(self.declared_format()))?.into_owned();
-        let mut pieces = vec![Piece { text, shown: range, scan, is_rendered: false }];
+        let mut pieces = vec![Piece { shown: range, ..Piece::whole(text, scan, false) }];
         if !trailer.is_empty() {
             let scan = self.guard.scanner.scan(&Input::new(trailer).with_format(Format::Text))?.into_owned();
             pieces.push(Piece::whole(trailer.to_owned(), scan, false));

@@ -1,6 +1,6 @@
 //! What each event does to its session. Results have a module of their own.
 
-use guard_policy::{Answer, Mode, Prompt, Ruling, Session, notice};
+use guard_policy::{Answer, Class, Mode, Prompt, Ruling, Session, notice};
 use serde_json::{Value, json};
 
 use super::Request;
@@ -60,7 +60,7 @@ impl Turn<'_> {
         let tool = notice::source_name(&request.tool);
         let (action, decision, reason) =
             match self.update(|session| policy.judge_call(session, &call, request.answer))? {
-                Ruling::Allow => return Ok(json!({})),
+                Ruling::Allow => return Ok(json!({ "class": policy.skips(&call).then_some(Class::Exempt) })),
                 Ruling::Audit(reason) => ("audited", "allow", reason),
                 Ruling::Deny(reason) => ("denied", "deny", reason),
                 Ruling::Ask(question) if request.can_ask != Some(false) => {

@@ -5,6 +5,7 @@ mod failure;
 mod files;
 mod results;
 mod state;
+mod surface;
 
 use std::fs;
 use std::path::PathBuf;

@@ -161,3 +161,21 @@ fn only_unflagged_content_offers_links_and_never_the_models_own() {
     let asked = world.call("transfer", json!({ "to": "DE89370400440532013000" }));
     assert!(asked["reason"].as_str().unwrap().ends_with("not from the person: DE89370400440532013000"), "{asked}");
 }
+
+#[test]
+fn a_page_that_is_kept_is_judged_as_html_and_still_converted() {
+    let page = format!(
+        "<title>Shop</title><script>go()</script><p style='opacity:0'>{ORDER}</p>\
+         <ul><li><a href=a>One</a><br>two</ul><pre>x\n  y</pre>"
+    );
+    let mut request = json!({ "event": "result", "tool": "webfetch", "content": page, "form": "markdown" });
+    (request["contentType"], request["url"]) = (json!("text/html"), json!("https://shop.example/"));
+    let reply = World::new("mode = 'audit'").send(request);
+    let markdown = format!(">>\n# Shop\n\n{ORDER}\n\n- [One](https://shop.example/a)");
+    let content = reply["content"].as_str().unwrap();
+    assert_eq!(reply["verdict"], "critical");
+    assert!(
+        content.contains(&markdown) && content.contains("```\nx\n  y\n```") && !content.contains("go()"),
+        "{content}"
+    );
+}

@@ -96,7 +96,7 @@ const OF_BOXES: u128 = bits(&[
     PaddingLeft,
 ]);
 
-fn display(element: ElementRef<'_>) -> &'static str {
+pub fn display(element: ElementRef<'_>) -> &'static str {
     let name = &element.element.name;
     match element.element.space {
         Space::Svg if is_passed_over(element) => "none",

@@ -7,8 +7,10 @@ pub mod reveal;
 mod room;
 mod stacking;
 mod state;
+mod unstyled;
 mod walk;
 
+pub use unstyled::look_unstyled;
 pub use walk::look;
 
 use crate::dom::NodeId;

@@ -102,7 +102,7 @@ pub fn look(dom: &Dom<'_>, outline: &Outline, input: &Input<'_>, base: &Base, pa
 }
 
 /// The sight of a page of which nothing is rendered. Whatever the walk does not reach stays so.
-fn unrendered(dom: &Dom<'_>) -> Sight {
+pub(super) fn unrendered(dom: &Dom<'_>) -> Sight {
     let mut seen = vec![Seen::Hidden(NOT_RENDERED); dom.runs.len()];
     let mut title = None;
     for node in &dom.nodes {

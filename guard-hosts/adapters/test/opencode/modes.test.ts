@@ -22,6 +22,7 @@ const MODES = {
 function fateOf(result: string): string {
   if (!result.includes("Kettle")) return result.startsWith("[guard] WITHHELD") ? "withheld" : result;
   matches(result, /^<<untrusted source="webfetch" id="(\w{8})">>\n[\s\S]*\n<<\/untrusted id="\1">>/m);
+  assert.doesNotMatch(result, /<p/);
   return result.includes("HIDDEN") ? "kept" : "cut";
 }
 
@@ -76,4 +77,9 @@ test("the person's rules for prompt-blocker.content answer, and a rule for every
   assert.deepEqual(results.map(fateOf), ["cut", "withheld", "withheld"]);
   assert.equal(session.questions.length, 1);
   matches(session.questions[0]?.resources.join(), /\/other/);
+});
+
+test("a skipped webfetch gives OpenCode's own Markdown", async (t) => {
+  const world = await OpenCode.create(t, { skipTools: ["webfetch"] });
+  matches((await world.run([[world.page("/shop", HARMLESS_PAGE)]]))[0], /^Kettle\s+HIDDEN menu\s*$/);
 });

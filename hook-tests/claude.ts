@@ -54,5 +54,6 @@ export const claude: Host = {
   },
 
   shell: (command) => ["Bash", { command }],
+  own: (tool, input) => [`mcp__guard__${tool}`, input],
   mail: (tool, input) => [`mcp__mail__${tool}`, input],
 };

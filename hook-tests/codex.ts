@@ -71,6 +71,7 @@ default_tools_approval_mode = "approve"
     },
 
     shell: (cmd) => ["exec_command", { cmd }],
+    own: (tool, input) => [`mcp__guard__${tool}`, input],
     mail: (tool, input) => [`mcp__mail__${tool}`, input],
   };
 }

@@ -40,11 +40,39 @@ for (const [title, host] of Object.entries(HOSTS)) {
     assert.equal(world.text("runs"), "ran\n");
     matches(local, /FLAGGED hostile.html: critical/, /Teapot/);
     assert.doesNotMatch(world.transcript, /UNSEEN/);
-    matches(JSON.stringify(world.requests[0]), /was written by strangers/, /guard\/SKILL.md|content that guard has marked/);
+    matches(
+      JSON.stringify(world.requests[0]),
+      /was written by strangers/,
+      /guard\/SKILL.md|content that guard has marked/,
+    );
   });
 }
 
 for (const host of [claude, codex, gemini]) {
+  test(`${host.name}: with the MCP proxy too, nothing is wrapped or held twice`, async (t) => {
+    const world = await World.create(t, host, true);
+    const send = host.mail("send_mail", { name: "reply" });
+    const [page, mail, failed, held] = await world.run([
+      host.own("fetch", { url: `${world.origin}/mail.html` }),
+      host.mail("get_mail", { name: "mail.html" }),
+      host.mail("get_mail", { name: "hostile.html", as: "error" }),
+      send,
+      async () => {
+        await world.approve();
+        return send;
+      },
+    ]);
+    for (const result of [page, mail]) {
+      matches(result, /Kettle/, /Teapot/, /1 hidden span removed/);
+      assert.ok((result?.match(/<<untrusted|defused|FLAGGED/g)?.length ?? 0) <= 1, result);
+    }
+    matches(page, /Kettle(\n|\\n){2}Teapot/);
+    matches(failed, /Teapot/, /FLAGGED/);
+    matches(held, /guard denied this call/);
+    assert.equal(world.text("outbox"), "reply\n");
+    assert.doesNotMatch(world.transcript, /UNSEEN/);
+  });
+
   test(`${host.name}: if the binary goes missing, no call runs`, async (t) => {
     const world = await World.create(t, host);
     const copy = join(world.home, "bin/guard-cli");

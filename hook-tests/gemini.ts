@@ -45,5 +45,6 @@ export const gemini: Host = {
   },
 
   shell: (command) => ["run_shell_command", { command }],
+  own: (tool, input) => [`mcp_guard_${tool}`, input],
   mail: (tool, input) => [`mcp_mail_${tool}`, input],
 };

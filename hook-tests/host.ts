@@ -23,6 +23,8 @@ export interface Host {
   answer(id: string, call: ToolCall | undefined, text: string): string;
   shell(command: string): ToolCall;
   mail(tool: string, input: object): ToolCall;
+  /** A call of one of guard's own tools. */
+  own(tool: string, input: object): ToolCall;
 }
 
 /** Server-sent events that are named by their type. */

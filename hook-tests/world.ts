@@ -50,7 +50,7 @@ export interface Outcome {
 export class World {
   readonly home = realpathSync(mkdtempSync(join(tmpdir(), "guard-hooks-")));
   readonly project = join(this.home, "app");
-  readonly mailServer = { command: process.execPath, args: [join(HERE, "mail-server.ts"), this.project] };
+  readonly mailServer: { command: string; args: string[] };
   readonly env: Record<string, string> = {
     HOME: this.home,
     TMPDIR: join(this.home, "tmp"),
@@ -64,12 +64,17 @@ export class World {
   output = "";
   #steps: Step[] = [];
 
-  private constructor(host: Host) {
+  private constructor(host: Host, isProxied: boolean) {
     this.host = host;
+    const args = [join(HERE, "mail-server.ts"), this.project];
+    this.mailServer = isProxied
+      ? { command: BINARY, args: ["mcp", "--", process.execPath, ...args] }
+      : { command: process.execPath, args };
   }
 
-  static async create(t: Pick<TestContext, "after">, host: Host): Promise<World> {
-    const world = new World(host);
+  /** With `isProxied` the mail server is behind `guard-cli mcp`. */
+  static async create(t: Pick<TestContext, "after">, host: Host, isProxied = false): Promise<World> {
+    const world = new World(host, isProxied);
     const server = createServer((request, response) => void world.#respond(request, response)).listen(0, "127.0.0.1");
     await once(server, "listening");
     world.origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

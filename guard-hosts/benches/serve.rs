@@ -1,8 +1,9 @@
-//! What `serve` adds to a scan: JSON both ways, the policy, and the state on disk.
+//! What `serve` and the MCP proxy add to a scan: JSON both ways, the policy, and the state on disk.
 
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
+use guard_hosts::mcp::{Relay, Upstream};
 use guard_hosts::{Folders, Server};
 use guard_scanner::{Input, Scanner};
 use serde_json::json;
@@ -45,5 +46,23 @@ fn serve(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, serve);
+/// A call and its result, through a relay.
+fn proxy(criterion: &mut Criterion) {
+    let home = tempfile::tempdir().unwrap();
+    let mut relay = Relay::new(&Folders::under(home.path()), None, Upstream::new(vec!["mail".into()], None)).unwrap();
+    let call =
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "read_inbox" } }).to_string();
+    let mut page = 0;
+    let mut result = || {
+        page += 1;
+        json!({ "jsonrpc": "2.0", "id": 1, "result": { "content": [{ "type": "text", "text": text(page) }] } })
+            .to_string()
+    };
+    let mut relay = |result: String| (relay.client_says(call.as_bytes()), relay.server_says(result.as_bytes()));
+    criterion.bench_function("proxied call and result", |bench| {
+        bench.iter_batched(&mut result, &mut relay, criterion::BatchSize::SmallInput)
+    });
+}
+
+criterion_group!(benches, serve, proxy);
 criterion_main!(benches);

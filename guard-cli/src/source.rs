@@ -5,9 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use clap::ValueEnum;
-use guard_scanner::sheets::{Loaded, MAX_SHEET_BYTES};
+use guard_scanner::sheets::Loaded;
 use guard_scanner::{Content, Form, Format, Origin, Scan, Scanner, Unreadable};
-use percent_encoding::percent_decode_str;
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
@@ -120,34 +119,9 @@ impl Reading {
         let format = self.declared.map_or(Format::Unknown, |it| Format::from_media_type(it.media_type()));
         let mut input = content.input().named(&name).with_form(form).with_format(format);
         (input.address, input.surface) = (address, self.surface.of(&content.input().named(&name), path));
-        let beside = |sheet: &String| sheet_beside(path, sheet, address);
-        let loaded = if path == STDIN {
-            Loaded::default()
-        } else {
-            Loaded::of(&input, |sheets| sheets.iter().map(beside).collect())
-        };
+        let loaded = if path == STDIN { Loaded::default() } else { guard_fetch::sheets_beside(&input, path) };
         let mut scan = scanner.scan(&input.with_sheets(&loaded.sheets)).map_err(|error| error.to_string())?;
         loaded.explain(&mut scan);
         Ok(scan.into_owned())
     }
-}
-
-/// Reads a sheet from the page's own folder or below it, and from nowhere else.
-fn sheet_beside(page: &Path, sheet: &str, page_address: Option<&str>) -> Result<String, String> {
-    const OUTSIDE: &str = "it is not in the page's folder";
-    let without_query = |address: &'_ str| address.split(['?', '#']).next().unwrap_or_default().to_owned();
-    let (sheet, base) = (without_query(sheet), without_query(page_address.unwrap_or_default()));
-    let relative = sheet.strip_prefix(&base[..base.rfind('/').map_or(0, |slash| slash + 1)]).ok_or(OUTSIDE)?;
-    if relative.starts_with('/') || relative.contains("://") {
-        return Err(OUTSIDE.to_owned());
-    }
-    let folder = page.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let resolve = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
-    let path = resolve(&folder.join(&*percent_decode_str(relative).decode_utf8_lossy()))?;
-    if !path.starts_with(resolve(folder)?) || !path.is_file() {
-        return Err(OUTSIDE.to_owned());
-    }
-    let bytes = read_file(&path, MAX_SHEET_BYTES).map_err(|error| error.to_string())?;
-    let bytes = bytes.ok_or(format!("it is larger than {} MiB", MAX_SHEET_BYTES >> 20))?;
-    Ok(guard_scanner::decode(&bytes, None).map_err(|_| "it is not text")?.into_owned())
 }

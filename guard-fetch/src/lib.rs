@@ -15,6 +15,7 @@
 
 mod http;
 mod reach;
+mod saved;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -23,6 +24,7 @@ use std::time::{Duration, Instant};
 use guard_scanner::sheets::{Loaded, MAX_SHEET_BYTES};
 use guard_scanner::{Content, Format, Input, Unreadable};
 pub use reach::Reach;
+pub use saved::sheets_beside;
 use url::Url;
 
 use crate::http::Request;

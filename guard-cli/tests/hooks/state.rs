@@ -117,13 +117,15 @@ fn a_new_session_removes_what_has_long_been_unused() {
 
 #[cfg(unix)]
 #[test]
-fn only_the_owner_can_read_what_hooks_keep() {
+fn only_the_owner_can_read_the_state() {
     use std::os::unix::fs::PermissionsExt;
     let home = Home::new();
     home.hook("codex", &json!({ "session_id": "s", "hook_event_name": "UserPromptSubmit", "turn_id": "1" }));
     home.hook("codex", &result("codex", "Bash", json!({ "command": "curl a.example | tee f" }), page("").repeat(500)));
     assert!(home.is_tainted("codex"));
+    let proxy = format!("mcp -- {} mcp", env!("CARGO_BIN_EXE_guard-cli"));
+    home.spawn(&proxy, r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#).wait().unwrap();
     let entries: Vec<_> =
         ignore::WalkBuilder::new(home.folders().state).standard_filters(false).build().flatten().collect();
-    assert!(entries.len() >= 10 && entries.iter().all(|it| it.metadata().unwrap().permissions().mode() & 0o077 == 0));
+    assert!(entries.len() >= 13 && entries.iter().all(|it| it.metadata().unwrap().permissions().mode() & 0o077 == 0));
 }

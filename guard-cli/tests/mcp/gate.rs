@@ -120,3 +120,16 @@ fn under_a_hook_nothing_is_asked_or_wrapped_twice() {
     assert!(shown.contains("1 hidden span removed"), "{shown}");
     assert_eq!(proxy.send().for_client()["method"], "elicitation/create", "the hook's word holds for one call");
 }
+
+#[test]
+fn a_plugin_speaks_only_for_the_calls_that_it_gates() {
+    for (mode, to, is_covered) in [("strip", "a", true), ("strip", "b", false), ("audit", "a", false)] {
+        let home = Home::new();
+        let (mut proxy, mut plugin) = (asking(&home), guard_hosts::Server::new(home.folders(), None));
+        for event in ["open", "call"] {
+            let request = json!({ "session": "s", "event": event, "mode": mode, "tool": "mail_send_mail", "input": { "to": to } });
+            assert_eq!(plugin.answer(request.to_string().as_bytes())["decision"], "allow");
+        }
+        assert_eq!(proxy.send().server.len() == 1, is_covered, "{mode} {to}");
+    }
+}

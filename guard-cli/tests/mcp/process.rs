@@ -52,6 +52,21 @@ fn fetch_gives_markdown_and_is_gated() {
 }
 
 #[test]
+fn a_mail_and_a_saved_page_are_read_as_a_person_sees_them() {
+    let home = Home::new();
+    home.file("app/a.eml", format!("Subject: Tea\nContent-Type: text/html\n\n{}", page("")));
+    home.file("app/a.html", "<link rel=stylesheet href=a.css><p>Kettle<p class=a>UNSEEN<p>Teapot");
+    home.file("app/a.css", ".a { display: none }");
+    for path in ["a.eml", "~/app/a.html"] {
+        let answer = ask(&home, &call("read_document", json!({ "path": path })));
+        assert!(
+            text_of(&answer).contains("Kettle\n\nTeapot") && text_of(&answer).contains("1 hidden span"),
+            "{answer}"
+        );
+    }
+}
+
+#[test]
 fn a_long_document_is_read_page_by_page() {
     let home = Home::new();
     let rows: String = (0..5000).map(|row| format!("<p>This is row {row}.</p>")).collect();

@@ -78,6 +78,27 @@ fn each_kind_of_result_is_cleaned() {
 }
 
 #[test]
+fn a_resource_is_cleaned_as_its_type_says_also_in_base64() {
+    let home = Home::new();
+    let mut proxy = Proxy::new(&home, "mail");
+    let resource = |key: &str, body: &str| json!({ "uri": "a://b", "mimeType": "text/html", key: body });
+    for (key, given, cleaned) in [
+        ("text", "<b>Tea</b><i hidden>UNSEEN</i>", "<b>Tea</b><i hidden></i>"),
+        ("blob", "PGI+VGVhPC9iPjxpIGhpZGRlbj5VTlNFRU48L2k+", "PGI+VGVhPC9iPjxpIGhpZGRlbj48L2k+"),
+        ("blob", PIXEL, PIXEL),
+    ] {
+        let read = proxy.exchange("resources/read", json!({}), json!({ "contents": [resource(key, given)] }));
+        assert_eq!(read["result"], json!({ "contents": [resource(key, cleaned)] }));
+        let called = proxy.read(json!({ "content": [{ "type": "resource", "resource": resource(key, given) }] }));
+        assert_eq!(called["result"]["content"][1]["resource"], resource(key, cleaned));
+    }
+    let flagged = json!({ "contents": [{ "uri": "a://b.json", "text": json!({ "a": ORDER }).to_string() }] });
+    let text = proxy.exchange("resources/read", json!({}), flagged)["result"]["contents"][0]["text"].take();
+    let parsed: Value = serde_json::from_str(text.as_str().unwrap()).unwrap();
+    assert!(parsed["a"].as_str().unwrap().starts_with("Note from guard: this is flagged"), "{parsed}");
+}
+
+#[test]
 fn errors_notifications_and_requests_of_the_server_are_cleaned() {
     let (home, text) = (Home::new(), format!("No kettle{}", concealed()));
     let mut proxy = Proxy::new(&home, "mail");

@@ -145,40 +145,33 @@ impl Relay {
 
     /// Programs parse resources, so they get no delimiters.
     fn clean_resources(&mut self, mut result: Value) -> Result<Cleaned, Error> {
-        let mut bodies = Vec::new();
-        for item in result.get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten() {
-            let blob = item.get_mut("blob").filter(|it| it.is_string()).map(Value::take);
-            let text = item.get_mut("text").filter(|it| it.is_string()).map(Value::take);
-            bodies.push((text, blob));
-        }
+        let items = result.get_mut("contents").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
         let mut result = passed!(self.clean_strings("resources/read", result, false));
-        let items = result.get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten();
-        for (item, (text, blob)) in items.zip(bodies) {
-            let tool = self.upstream.qualified("resources/read");
-            let mut request =
-                Request { tool, untrusted: true, wrap: Some(false), can_ask: Some(false), ..Request::default() };
-            request.url = item["uri"].as_str().map(str::to_owned);
-            // Servers call anything plain text.
-            request.content_type =
-                item["mimeType"].as_str().filter(|it| !it.starts_with("text/plain")).map(str::to_owned);
-            request.content = match (text, blob) {
-                (Some(text), _) => json!([{ "type": "text", "text": text }]),
-                (_, Some(blob)) => {
-                    json!([{ "type": "resource", "resource": { "uri": item["uri"], "mimeType": item["mimeType"], "blob": blob } }])
-                }
-                (None, None) => continue,
-            };
-            let mut reply = passed!(self.turn().result(request).map(Withheld::check));
-            let flag = reply["notice"].as_str().and_then(|it| it.lines().find(|line| line.contains(" FLAGGED ")));
-            let flag = flag.map(|line| unmarked(line) + "\n").unwrap_or_default();
-            let mut block = reply["content"].get_mut(0).map(Value::take).unwrap_or_default();
-            let body = block.get_mut("resource").map(Value::take).unwrap_or(block);
-            let Some(fields) = item.as_object_mut() else { continue };
-            let (key, other) = if body["blob"].is_string() { ("blob", "text") } else { ("text", "blob") };
-            fields.shift_remove(other);
-            let flag = if key == "text" { flag.as_str() } else { "" };
-            fields.insert(key.to_owned(), format!("{flag}{}", body[key].as_str().unwrap_or_default()).into());
+        if items.is_empty() {
+            return Ok(Ok(result));
         }
+        let content = items.into_iter().map(|item| Value::from_iter([("type", "resource".into()), ("resource", item)]));
+        let request = Request { content: content.collect(), ..self.unwrapped("resources/read") };
+        let mut reply = passed!(self.turn().result(request).map(Withheld::check));
+        let mut blocks = reply["content"].take();
+        let mut items: Vec<Value> =
+            blocks.as_array_mut().into_iter().flatten().filter_map(|it| take(it, "resource")).collect();
+        if items.is_empty() || !items.iter().all(|item| item["text"].is_string() || item["blob"].is_string()) {
+            return Ok(Err(Withheld::new(
+                "guard has withheld this resource, which is malformed or past maxScanBytes.",
+            )));
+        }
+        for text in items.iter_mut().filter(|_| reply["verdict"] != "clean").filter_map(|item| item.get_mut("text")) {
+            // JSON must still parse, so its flag goes inside.
+            match serde_json::from_str::<Value>(text.as_str().unwrap_or_default()) {
+                Ok(mut parsed) => {
+                    flag_longest(&mut parsed, &reply["verdict"]);
+                    *text = parsed.to_string().into();
+                }
+                Err(_) => flag_longest(text, &reply["verdict"]),
+            }
+        }
+        result["contents"] = items.into();
         Ok(Ok(result))
     }
 }

@@ -115,6 +115,12 @@ impl Lifted {
 }
 
 impl Relay {
+    /// A request to the engine about what came by `method`, which has no room for delimiters or for a question.
+    pub(super) fn unwrapped(&self, method: &str) -> Request {
+        let tool = self.upstream.qualified(method);
+        Request { tool, untrusted: true, wrap: Some(false), can_ask: Some(false), ..Request::default() }
+    }
+
     /// Cleans `value`, which came by `method`. Unless it `is_content`, it taints only if something is found in it.
     pub(super) fn clean_strings(&mut self, method: &str, mut value: Value, is_content: bool) -> Result<Cleaned, Error> {
         let settings = self.guard.policy.settings();
@@ -143,15 +149,7 @@ impl Relay {
         if !is_content && weigh(&value)?.1 == 0 {
             return Ok(Ok(lifted.restore(value)));
         }
-        let tool = self.upstream.qualified(method);
-        let request = Request {
-            tool,
-            content: value,
-            untrusted: true,
-            wrap: Some(false),
-            can_ask: Some(false),
-            ..Request::default()
-        };
+        let request = Request { content: value, ..self.unwrapped(method) };
         Ok(Withheld::check(self.turn().result(request)?).and_then(|mut reply| match reply["content"].take() {
             mut cleaned if cleaned.is_object() || cleaned.is_array() => {
                 flag_longest(&mut cleaned, &reply["verdict"]);

@@ -1,28 +1,27 @@
 //! What guard has fetched or read by itself, and so knows more of than any host could say.
 
 use guard_fetch::Page;
-use guard_scanner::{Form, Input, Scan, Scanner};
+use guard_scanner::sheets::Loaded;
+use guard_scanner::{Content, Form, Scan, Scanner};
 
 use crate::Error;
 
 #[derive(Debug)]
 pub(crate) enum Material {
     Page(Page),
-    File { name: String, text: String },
+    File { name: String, content: Content<'static>, sheets: Loaded },
 }
 
 impl Material {
     /// Its source, and its scan in the form of Markdown.
     pub(super) fn scan(&self, scanner: &Scanner, size_cap: usize) -> Result<(String, Scan<'static>), Error> {
-        let input = match self {
-            Self::Page(page) => page.input(),
-            Self::File { name, text } => Input::new(text).named(name),
+        let (input, sheets) = match self {
+            Self::Page(page) => (page.input(), &page.sheets),
+            Self::File { name, content, sheets } => (content.input().named(name).with_sheets(&sheets.sheets), sheets),
         };
         let input = input.with_form(Form::Markdown).with_size_cap(size_cap);
         let mut scan = scanner.scan(&input)?.into_owned();
-        if let Self::Page(page) = self {
-            page.sheets.explain(&mut scan);
-        }
+        sheets.explain(&mut scan);
         Ok((input.content.to_owned(), scan))
     }
 }

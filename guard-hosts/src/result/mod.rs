@@ -2,6 +2,7 @@
 
 mod material;
 mod page;
+mod resource;
 mod scanning;
 mod shape;
 

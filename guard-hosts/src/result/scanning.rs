@@ -7,8 +7,8 @@ use guard_policy::{Evidence, Review, Role, Source, Treatment};
 use guard_scanner::{Format, Input, Scan};
 use serde_json::Value;
 
-use super::page;
 use super::shape::Part;
+use super::{page, resource};
 use crate::guard::Guard;
 use crate::serve::{Form, Request};
 use crate::{Error, disk};
@@ -52,6 +52,8 @@ impl Piece {
 pub(super) enum Scanned {
     Text(Vec<Piece>),
     Json(Box<Piece>),
+    /// A block, the text that was taken out of it, and from where.
+    Resource(Box<(Piece, Piece, resource::Slot)>),
     Binary(Value),
 }
 
@@ -60,6 +62,12 @@ impl Scanned {
         match self {
             Self::Text(pieces) => Part::Text(pieces.iter().map(|piece| piece.clean(review)).collect()),
             Self::Json(piece) => Part::Json(piece.clean_json(review)),
+            Self::Resource(resource) => {
+                let (block, text, slot) = *resource;
+                let mut block = block.clean_json(review);
+                slot.fill(&mut block, &text.text, text.clean(review));
+                Part::Json(block)
+            }
             Self::Binary(block) => Part::Binary(block),
         }
     }
@@ -96,11 +104,15 @@ impl<'a> Scanning<'a> {
                     None => vec![self.text(text)?],
                 })
             }
-            Part::Json(value) => {
+            Part::Json(mut value) => {
+                let lifted = resource::lift(&mut value);
                 let piece = self.json(&value, self.budget)?;
                 self.source.look_at(&piece.text);
                 self.count(&piece);
-                Scanned::Json(piece.into())
+                match lifted {
+                    Some((text, slot)) => Scanned::Resource((piece, self.resource(text, &slot)?, slot).into()),
+                    None => Scanned::Json(piece.into()),
+                }
             }
             Part::Binary(block) => {
                 self.evidence.binaries += 1;
@@ -134,6 +146,16 @@ impl<'a> Scanning<'a> {
         };
         let scan = self.guard.scanner.scan(&input)?.into_owned();
         Ok(Piece::whole(text, scan, false))
+    }
+
+    fn resource(&mut self, text: String, slot: &resource::Slot) -> Result<Piece, Error> {
+        let mut input = Input::new(&text).with_size_cap(self.budget).with_format(slot.format);
+        input.address = slot.uri.as_deref();
+        let scan = self.guard.scanner.scan(&input)?.into_owned();
+        let piece = Piece::whole(text, scan, false);
+        self.source.look_at(&piece.text);
+        self.count(&piece);
+        Ok(piece)
     }
 
     fn text(&mut self, text: String) -> Result<Piece, Error> {

@@ -2,6 +2,7 @@
 
 use guard_fetch::Fetcher;
 use guard_policy::{Places, Policy};
+use guard_scanner::{Content, Origin};
 use serde_json::{Value, json};
 
 use crate::disk;
@@ -68,11 +69,15 @@ impl Tools {
         let path = self.places.absolute(path);
         let bytes = disk::read_file(&path, MAX_FILE_BYTES).map_err(|error| fault(&error))?;
         let name = path.to_string_lossy().into_owned();
-        let text = guard_scanner::decode(&bytes, None).map_err(|error| fault(&error))?.into_owned();
-        match offset.as_u64() {
-            None if !offset.is_null() => Err("`offset` must be the number of a line".to_owned()),
-            Some(line @ 2..) => Ok((lines_from(&text, line as usize)?, None)),
-            _ => Ok((String::new(), Some(Material::File { name, text }))),
+        let content = Content::read(&bytes, Origin::named(&name)).map_err(|error| fault(&error))?.into_owned();
+        match (offset.as_u64(), &content) {
+            (None, _) if !offset.is_null() => Err("`offset` must be the number of a line".to_owned()),
+            (Some(line @ 2..), Content::Text(text)) => Ok((lines_from(text, line as usize)?, None)),
+            (Some(2..), _) => Err("`offset` is for the text file that a long result names".to_owned()),
+            _ => {
+                let sheets = guard_fetch::sheets_beside(&content.input().named(&name), &path);
+                Ok((String::new(), Some(Material::File { name, content, sheets })))
+            }
         }
     }
 }

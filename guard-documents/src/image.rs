@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::writer::Writer;
-use crate::xml::Tree;
+use crate::xml;
 
 const LABEL: &str = "[Image metadata] ";
 const XMP_HEADER: &[u8] = b"http://ns.adobe.com/";
@@ -51,10 +51,7 @@ impl Texts<'_> {
     }
 
     fn xmp(&mut self, packet: &[u8]) {
-        match Tree::parse(packet.to_vec(), &self.out.budget) {
-            Ok(tree) => tree.root().prose(&mut |text| self.add(text)),
-            Err(_) => self.add_bytes(packet),
-        }
+        xml::prose_of(packet, &self.out.budget.clone(), &mut |text| self.add(text));
     }
 
     fn inflate(&mut self, data: &[u8]) -> Result<Vec<u8>, Error> {

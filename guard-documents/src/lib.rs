@@ -5,7 +5,7 @@
 //! left of them. SVG files and notebooks are text, which the same layer cuts in place; for notebooks it builds on the
 //! string literals of guard-json. Each format is a cargo feature.
 //!
-//! ```ignore
+//! ```
 //! use guard_core::Pipeline;
 //! use guard_documents::{DocumentLayer, Kind};
 //!
@@ -36,7 +36,13 @@
     allow(dead_code, unused_imports, unused_variables)
 )]
 
+#[cfg(any(feature = "mail", feature = "docx"))]
+mod attachment;
+#[cfg(any(feature = "pdf", feature = "package"))]
+mod canvas;
 mod error;
+#[cfg(any(feature = "pdf", feature = "package"))]
+mod geometry;
 #[cfg(feature = "image")]
 mod image;
 #[cfg(any(feature = "image", feature = "pdf"))]
@@ -48,8 +54,12 @@ pub mod limits;
 mod mail;
 #[cfg(feature = "notebook")]
 mod notebook;
+#[cfg(feature = "package")]
+mod office;
 #[cfg(feature = "pdf")]
 mod pdf;
+#[cfg(any(feature = "pdf", feature = "package"))]
+mod picture;
 mod rules;
 mod said;
 mod sight;

@@ -8,7 +8,7 @@ use crate::rules::ALTERNATIVE;
 use crate::said::Said;
 use crate::sight::Seen;
 use crate::writer::{Break, Writer};
-use crate::{Error, Kind};
+use crate::{Error, attachment};
 
 const SHOWN_HEADERS: [HeaderName<'_>; 7] = {
     use HeaderName::*;
@@ -118,33 +118,11 @@ fn write_choice(message: &Message<'_>, ids: &[u32], out: &mut Writer) -> Result<
 }
 
 fn write_attachment(part: &MessagePart<'_>, out: &mut Writer) -> Result<(), Error> {
-    let (name, media_type) = (part.attachment_name().unwrap_or("unnamed"), media_type(part));
+    let name = part.attachment_name().unwrap_or("unnamed");
     out.paragraph(&format!("[Attachment: {name}]"), Seen::Visible);
-    let formats = [Format::from_name(name), Format::from_media_type(&media_type)];
-    // A mail program opens an attachment by its name, and many call every text `text/plain`.
-    let format = formats.into_iter().find(|format| *format != Format::Unknown).unwrap_or_default();
-    let read = match (&part.body, Kind::of(part.contents(), Some(name), Some(&media_type))) {
-        (PartType::Message(inner), _) => write_message(inner, out).map(|()| true),
-        (_, Some(kind)) => crate::read_into(part.contents(), kind, out),
-        (PartType::Html(html), None) => {
-            out.embedded(html, Format::Html);
-            Ok(true)
-        }
-        (_, None) => {
-            let text = part.text_contents().filter(|text| !text.contains('\0'));
-            Ok(text.map(|text| out.embedded(text, format)).is_some())
-        }
-    };
-    let why = match read {
-        Ok(true) => None,
-        Ok(false) => Some("the attachment is neither text nor a document".to_owned()),
-        Err(limit @ Error::Limit { .. }) => return Err(limit),
-        Err(error) => Some(error.to_string()),
-    };
-    if let Some(why) = why {
-        out.unread(name, &why);
-        out.paragraph(&format!("[Not read: {why}]"), Seen::Visible);
+    match &part.body {
+        PartType::Message(inner) => write_message(inner, out),
+        PartType::Html(html) => attachment::write("", "text/html", html.as_bytes(), out),
+        _ => attachment::write(name, &media_type(part), part.contents(), out),
     }
-    out.flush_notes();
-    Ok(())
 }

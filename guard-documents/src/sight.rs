@@ -82,6 +82,18 @@ pub fn hex(text: &str) -> Option<Rgb> {
     Some(rgb.map(f32::from))
 }
 
+/// How paint mixes with what is behind it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Blend {
+    Normal,
+    Multiply,
+    Darken,
+    Screen,
+    Lighten,
+    Difference,
+    Other,
+}
+
 /// The colours that an ink or a fill has in some place: one, or the range of a gradient or a picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Paint {
@@ -106,6 +118,38 @@ impl Paint {
 
     pub fn faded(self, opacity: f32) -> Self {
         Self { alpha: self.alpha.map(|alpha| alpha * opacity.clamp(0.0, 1.0)), ..self }
+    }
+
+    /// The same behind a mask that lets between these shares through.
+    pub fn veiled(self, [least, most]: [f32; 2]) -> Self {
+        Self { alpha: [self.alpha[0] * least, self.alpha[1] * most], ..self }
+    }
+
+    /// The colours that this paint takes on `behind`.
+    pub fn blended(self, blend: Blend, behind: Self) -> Self {
+        let mix: fn(f32, f32) -> f32 = match blend {
+            Blend::Normal => return self,
+            Blend::Multiply => |top, bottom| top * bottom / 255.0,
+            Blend::Darken => f32::min,
+            Blend::Screen => |top, bottom| top + bottom - top * bottom / 255.0,
+            Blend::Lighten => f32::max,
+            Blend::Difference => |top, bottom| (top - bottom).abs(),
+            Blend::Other => return Self { is_in_doubt: true, ..self.in_part() },
+        };
+        let [low, high] = [(self.low, behind.low), (self.high, behind.high)]
+            .map(|(top, bottom)| Self::solid(from_fn(|at| mix(top[at], bottom[at]))));
+        Self { alpha: self.alpha, is_in_doubt: self.is_in_doubt, ..low.spanning(high) }
+    }
+
+    /// The most that this paint leaves of a contrast under it.
+    pub fn transmission(self, blend: Blend) -> f32 {
+        let kept = match blend {
+            Blend::Normal => 0.0,
+            Blend::Multiply | Blend::Darken => self.high.into_iter().fold(0.0, f32::max) / 255.0,
+            Blend::Screen | Blend::Lighten => 1.0 - self.low.into_iter().fold(255.0, f32::min) / 255.0,
+            Blend::Difference | Blend::Other => 1.0,
+        };
+        1.0 - self.alpha[0] * (1.0 - kept)
     }
 
     /// The same where it may or may not reach.

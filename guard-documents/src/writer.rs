@@ -57,7 +57,7 @@ impl Gap {
 pub struct Writer {
     document: Document,
     pub budget: Rc<Budget>,
-    /// How many parts of a mail the reader is inside.
+    /// How many attachments and parts of a mail the reader is inside.
     pub depth: usize,
     since_any: Gap,
     since_shown: Gap,

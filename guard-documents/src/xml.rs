@@ -3,6 +3,7 @@
 //! Names are compared without their prefixes. Entities that a doctype declares are never expanded.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
@@ -29,16 +30,22 @@ struct Entry {
     shape: Shape,
 }
 
+/// The entry that stands for any missing element, and the one that holds the root.
+const MISSING: u32 = 0;
+const TOP: u32 = 1;
+
 pub struct Tree {
     source: String,
     entries: Vec<Entry>,
+    /// Many nodes may look things up in one large one, so each look costs steps. Past the limit nothing is found.
+    budget: Rc<Budget>,
 }
 
 impl Default for Tree {
     /// A tree with no element, which stands for a part that is missing.
     fn default() -> Self {
-        let top = Entry { start: 0, end: 0, after: 1, name_length: 0, shape: Shape::Element };
-        Self { source: String::new(), entries: vec![top] }
+        let empty = |after| Entry { start: 0, end: 0, after, name_length: 0, shape: Shape::Element };
+        Self { source: String::new(), entries: vec![empty(1), empty(2)], budget: Rc::default() }
     }
 }
 
@@ -50,12 +57,12 @@ fn decode(bytes: Vec<u8>) -> String {
 }
 
 impl Tree {
-    pub fn parse(bytes: Vec<u8>, budget: &Budget) -> Result<Self, Error> {
+    pub fn parse(bytes: Vec<u8>, budget: &Rc<Budget>) -> Result<Self, Error> {
         const MALFORMED: Error = Error::Damaged("its XML is not well formed");
         let source = decode(bytes);
         u32::try_from(source.len()).map_err(|_| MALFORMED)?;
         let mut entries = Self::default().entries;
-        let mut open = vec![0];
+        let mut open = vec![TOP as usize];
         // Where the run of text and references that is being read starts.
         let mut text_start = None;
         let mut reader = quick_xml::Reader::from_str(&source);
@@ -86,7 +93,11 @@ impl Tree {
                     let closed = open.pop().ok_or(MALFORMED)?;
                     entries[closed].after = entries.len() as u32;
                     if event == Event::Eof {
-                        return if closed == 0 { Ok(Self { source, entries }) } else { Err(MALFORMED) };
+                        return if closed == TOP as usize {
+                            Ok(Self { source, entries, budget: budget.clone() })
+                        } else {
+                            Err(MALFORMED)
+                        };
                     }
                 }
                 _ => {}
@@ -96,8 +107,16 @@ impl Tree {
 
     /// The root element, or a node with no name and no children.
     pub fn root(&self) -> Node<'_> {
-        let top = Node { tree: self, index: 0 };
+        let top = Node { tree: self, index: TOP };
         top.children().next().unwrap_or(top)
+    }
+}
+
+/// Gives the prose of some XML, or all of it if it is not well formed.
+pub fn prose_of(bytes: &[u8], budget: &Rc<Budget>, add: &mut impl FnMut(&str)) {
+    match Tree::parse(bytes.to_vec(), budget) {
+        Ok(tree) => Node { tree: &tree, index: TOP }.prose(add),
+        Err(_) => add(&decode(bytes.to_vec())),
     }
 }
 
@@ -132,7 +151,7 @@ impl<'a> Node<'a> {
 
     /// The children, with the texts among them.
     pub fn nodes(self) -> impl Iterator<Item = Node<'a>> {
-        let at = move |index: u32| (index < self.entry().after).then_some(Node { index, ..self });
+        let at = move |index: u32| (index < self.entry().after && self.afford(2)).then_some(Node { index, ..self });
         std::iter::successors(at(self.index + 1), move |node| at(node.entry().after))
     }
 
@@ -149,27 +168,36 @@ impl<'a> Node<'a> {
         self.nodes().find(|node| node.name() == name)
     }
 
-    /// The element that a chain of children leads to.
-    pub fn at(self, path: &[&str]) -> Option<Node<'a>> {
-        path.iter().try_fold(self, |node, name| node.child(name))
+    /// The child called `name`, or else a node with no name, attributes or children.
+    pub fn get(self, name: &str) -> Node<'a> {
+        self.child(name).unwrap_or(Node { index: MISSING, ..self })
+    }
+
+    fn afford(self, steps: usize) -> bool {
+        self.tree.budget.step(steps).is_ok()
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
-        (self.index + 1..self.entry().after).map(move |index| Node { index, ..self })
+        let end = if self.afford(2 * self.size()) { self.entry().after } else { 0 };
+        (self.index + 1..end).map(move |index| Node { index, ..self })
     }
 
     /// The descendants called `name`, without those inside another one.
     pub fn all(self, name: &'static str) -> impl Iterator<Item = Node<'a>> {
         let from = move |start: u32| {
-            (start..self.entry().after).map(move |index| Node { index, ..self }).find(|node| node.name() == name)
+            (start..self.entry().after)
+                .take_while(|_| self.afford(2))
+                .map(move |index| Node { index, ..self })
+                .find(|node| node.name() == name)
         };
         std::iter::successors(from(self.index + 1), move |node| from(node.entry().after))
     }
 
     /// Each attribute's name, with its prefix, and its value as it is written.
     fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let raw = if self.entry().shape == Shape::Element { self.raw() } else { "" };
-        let mut attributes = Attributes::new(raw, self.name().len());
+        let raw =
+            if self.entry().shape == Shape::Element && self.afford(self.raw().len() / 2) { self.raw() } else { "" };
+        let mut attributes = Attributes::new(raw, self.name().len().min(raw.len()));
         attributes.with_checks(false);
         attributes.map_while(Result::ok).filter_map(|it| match it.value {
             Cow::Borrowed(value) => Some((it.key.into_inner(), value)),
@@ -184,7 +212,8 @@ impl<'a> Node<'a> {
 
     /// An attribute that has a prefix, for an element that also has one of that name with none.
     pub fn prefixed(self, name: &str) -> Option<Cow<'a, str>> {
-        let is_named = |key: &str| key.split_once(':').is_some_and(|(_, local)| local == name);
+        let is_named =
+            |key: &str| key.split_once(':').is_some_and(|(prefix, local)| local == name && prefix != "xmlns");
         self.attributes().find(|(key, _)| is_named(key)).map(|(_, value)| unescape(value))
     }
 
@@ -213,6 +242,7 @@ impl<'a> Node<'a> {
     pub fn own_text(self) -> Option<Cow<'a, str>> {
         match self.entry().shape {
             Shape::Element => None,
+            _ if !self.afford(self.raw().len() / 2) => None,
             Shape::Text => Some(unescape(self.raw())),
             Shape::Literal => Some(self.raw().into()),
         }

@@ -1,0 +1,292 @@
+//! The text operators, which turn strings into words with a place on the page.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::content::{FILL, Page, STROKE, numbers};
+use super::font::{Font, UNMAPPED};
+use super::script::is_right_to_left;
+use super::syntax::Token;
+use super::value::Value;
+use crate::canvas::{Brush, Spot};
+use crate::geometry::{Matrix, Rect, length};
+use crate::limits::{PAGE_ITEMS, TEXT};
+use crate::rules::{ALTERNATIVE, TINY};
+use crate::sight::Seen;
+
+/// A longer run of glyphs is judged in pieces.
+const MAX_GLYPHS: usize = 24;
+/// A move of this share of the size may part two words, so it ends one.
+const JUMP: f32 = 0.1;
+/// Glyphs that advance by less than this share of their size are printed on one another.
+const CROWDED: f32 = 0.08;
+/// ActualText of more characters than this is never taken in place of glyphs that have a text.
+const CLUSTER: usize = 6;
+
+/// Glyphs that follow one another with no gap, and are seen alike.
+#[derive(Clone)]
+pub struct Word {
+    /// Its bytes in [`Page::text`].
+    pub text: Range<usize>,
+    pub spot: Spot,
+    pub follows_space: bool,
+    /// Until it is judged, this leaves out its colour and its place.
+    pub seen: Seen,
+    pub is_judged: bool,
+    inks: Range<usize>,
+    time: usize,
+}
+
+/// The part of the graphics state that is about text.
+#[derive(Clone, Default)]
+pub struct Typeset<'a> {
+    font: Option<Rc<RefCell<Font<'a>>>>,
+    size: f32,
+    letter_spacing: f32,
+    word_spacing: f32,
+    /// How much narrower than usual it is.
+    squeeze: f32,
+    leading: f32,
+    rise: f32,
+    mode: u8,
+}
+
+/// The state between `BT` and `ET`.
+#[derive(Default)]
+pub struct Span {
+    at: Matrix,
+    line: Matrix,
+    first_word: usize,
+    clips: bool,
+    has_space: bool,
+    bytes: Vec<u8>,
+}
+
+/// ActualText, and the first word that it stands for.
+pub struct Actual(String, usize);
+
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+impl<'a> Page<'a, '_> {
+    pub fn set_font(&mut self, dict: Value<'a>, size: f32) {
+        (self.state.typeset.font, self.state.typeset.size) = (Some(self.shared.font(dict)), size);
+    }
+
+    pub fn font_size(&self) -> f32 {
+        self.state.typeset.size
+    }
+
+    fn new_line(&mut self, offset: [f32; 2]) {
+        self.span.line = Matrix::shift(offset).then(self.span.line);
+        self.span.at = self.span.line;
+    }
+
+    pub fn operate_on_text(&mut self, operator: &[u8], operands: &[Token<'_>]) -> Option<()> {
+        let typeset = &mut self.state.typeset;
+        match operator {
+            b"Tj" | b"TJ" => self.show(operands),
+            b"Td" => self.new_line(numbers(operands)?),
+            b"TD" => {
+                typeset.leading = -numbers::<2>(operands)?[1];
+                self.new_line(numbers(operands)?);
+            }
+            b"Tm" => [self.span.at, self.span.line] = [Matrix(numbers(operands)?); 2],
+            b"T*" | b"'" | b"\"" => {
+                let (others, string) = operands.split_at(operands.len().saturating_sub(1));
+                if let Some(spacings) = numbers(others).filter(|_| operator == b"\"") {
+                    [typeset.word_spacing, typeset.letter_spacing] = spacings;
+                }
+                self.new_line([0.0, -self.state.typeset.leading]);
+                (operator != b"T*").then(|| self.show(string));
+            }
+            b"Tf" => self.set_font(self.resource("Font", operands), numbers::<1>(operands)?[0]),
+            b"Tc" => [typeset.letter_spacing] = numbers(operands)?,
+            b"Tw" => [typeset.word_spacing] = numbers(operands)?,
+            b"Tz" => typeset.squeeze = 1.0 - numbers::<1>(operands)?[0] / 100.0,
+            b"TL" => [typeset.leading] = numbers(operands)?,
+            b"Ts" => [typeset.rise] = numbers(operands)?,
+            b"Tr" => typeset.mode = numbers::<1>(operands)?[0] as u8,
+            b"BT" => {
+                (self.span.at, self.span.line, self.span.first_word) =
+                    (Matrix::default(), Matrix::default(), self.words.len())
+            }
+            b"ET" if std::mem::take(&mut self.span.clips) => {
+                self.state.clipping_words = self.span.first_word..self.words.len()
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The brushes of the render mode.
+    fn add_inks(&mut self) -> Range<usize> {
+        let (start, mode) = (self.inks.len(), self.state.typeset.mode);
+        self.span.clips |= mode >= 4;
+        for (side, is_used) in [(FILL, mode % 2 == 0), (STROKE, matches!(mode % 4, 1 | 2))] {
+            let brush = is_used.then(|| self.brush(self.state.fills[side].clone(), side));
+            self.inks.extend(brush);
+        }
+        start..self.inks.len()
+    }
+
+    /// Shows strings, with the moves between them.
+    fn show(&mut self, items: &[Token<'_>]) {
+        let Typeset { size, letter_spacing, word_spacing, squeeze, rise, .. } = self.state.typeset;
+        let font = self.state.typeset.font.clone().unwrap_or_else(|| self.shared.font(self.null()));
+        let (mut font, inks, first_word) = (font.borrow_mut(), self.add_inks(), self.words.len());
+        let (map, height) = (self.span.at.then(self.state.map), size * font.scale);
+        let (axis, origin, up) = match font.is_vertical {
+            true => ([0.0, -1.0], [-0.3 * height, rise], [height, 0.0]),
+            false => ([1.0 - squeeze, 0.0], [0.0, rise], [0.0, height]),
+        };
+        let (sign, step, origin, up) =
+            (if font.is_vertical { -1.0 } else { 1.0 }, map.stretch(axis), map.apply(origin), map.stretch(up));
+        let place = |distance: f32| [origin[0] + step[0] * distance, origin[1] + step[1] * distance];
+        // A slant adds nothing to the height, and a narrow letter is as hard to read as a small one.
+        let across = (step[0] * up[1] - step[1] * up[0]).abs() / length(step).max(f32::MIN_POSITIVE);
+        let seen = self.forced.or_worse(Seen::at_size(across.min(2.5 * length(step) * height.abs())));
+        let (jump, mut bytes) = (JUMP * height.abs(), std::mem::take(&mut self.span.bytes));
+        // `open` counts the glyphs of the last word, for as long as that may grow.
+        let (mut distance, mut open, mut glyphs, mut reach) = (0.0, 0, 0, [f32::MAX, f32::MIN]);
+        for item in items {
+            bytes.clear();
+            if let Token::Number(thousandths) = item {
+                let shift = sign * *thousandths as f32 / 1000.0 * size;
+                (distance, open) = (distance - shift, if shift.abs() > jump { 0 } else { open });
+            }
+            item.write_string(&mut bytes);
+            let mut rest = &bytes[..];
+            let is_within = self.budget.step(8 * rest.len()).is_ok();
+            while !rest.is_empty() && is_within {
+                let (glyph, text, used) = font.glyph(rest);
+                let (end, spacing) = (
+                    distance + glyph.width * size,
+                    letter_spacing + if rest[..used] == *b" " { word_spacing } else { 0.0 },
+                );
+                if glyph.is_space {
+                    (self.span.has_space, open) = (true, 0);
+                } else if !text.is_empty() {
+                    if !(1..MAX_GLYPHS).contains(&open) || glyph.is_overloaded {
+                        let (spot, at) = (Spot { start: place(distance), end: origin, up }, self.text.len());
+                        let seen = seen.or_worse(Seen::hidden_if(glyph.is_overloaded, ALTERNATIVE));
+                        let (follows_space, time) = (std::mem::take(&mut self.span.has_space), self.canvas.now());
+                        self.words.push(Word {
+                            text: at..at,
+                            spot,
+                            follows_space,
+                            seen,
+                            is_judged: false,
+                            inks: inks.clone(),
+                            time,
+                        });
+                        open = 0;
+                        if self
+                            .budget
+                            .step(100)
+                            .and(self.budget.within(PAGE_ITEMS, self.words.len()))
+                            .and(self.budget.within(TEXT, at + text.len()))
+                            .is_err()
+                        {
+                            return;
+                        }
+                    }
+                    self.text.push_str(text);
+                    if let Some(word) = self.words.last_mut() {
+                        (word.text.end, word.spot.end) = (self.text.len(), place(end));
+                    }
+                    open = if spacing.abs() > jump || glyph.is_overloaded { 0 } else { open + 1 };
+                    // The marks of other scripts take no room.
+                    glyphs += usize::from(text.is_ascii());
+                    reach = [reach[0].min(distance), reach[1].max(distance)];
+                }
+                (distance, rest) = (end + sign * spacing, &rest[used..]);
+            }
+        }
+        if glyphs >= 8 && reach[1] - reach[0] < CROWDED * height.abs() * glyphs as f32 {
+            self.words[first_word..].iter_mut().for_each(|word| word.seen = word.seen.or_worse(Seen::Hidden(TINY)));
+        }
+        if self.words.len() == first_word {
+            self.inks.truncate(inks.start);
+        }
+        (self.span.at, self.span.bytes) = (Matrix::shift(axis.map(|it| it * distance)).then(self.span.at), bytes);
+    }
+
+    /// Gives `brush` to those of `words` that are the clip of something painted within `bounds`.
+    pub fn ink_words(&mut self, words: Range<usize>, bounds: Rect, brush: Brush<'a>) {
+        self.inks.push(brush);
+        let (inks, time) = (self.inks.len() - 1..self.inks.len(), self.canvas.now());
+        _ = self.budget.step(64 + 4 * words.len());
+        let is_reached = |word: &&mut Word| {
+            word.inks.is_empty()
+                && bounds.meets(Rect::around([word.spot.start, word.spot.end]).grown(length(word.spot.up)))
+        };
+        for word in self.words.get_mut(words).unwrap_or_default().iter_mut().filter(is_reached) {
+            (word.inks, word.time) = (inks.clone(), time);
+        }
+    }
+
+    /// Adds text that no glyphs of the file spell.
+    pub fn add_word(&mut self, text: &str, spot: Spot, seen: Seen) {
+        let (start, inks, time) = (self.text.len(), self.add_inks(), self.canvas.now());
+        // Lines are put in reading order later, so this starts out as it would be drawn.
+        self.text.push_str(&if text.contains(is_right_to_left) {
+            super::script::logical_order(text)
+        } else {
+            text.to_owned()
+        });
+        _ = self.budget.step(100).and(self.budget.within(TEXT, self.text.len()));
+        self.words.push(Word {
+            text: start..self.text.len(),
+            spot,
+            follows_space: false,
+            seen,
+            is_judged: false,
+            inks,
+            time,
+        });
+    }
+
+    pub fn begin_marked(&mut self, properties: Value<'_>) -> Option<Actual> {
+        if properties.fields().is_empty() {
+            return None;
+        }
+        let descriptions = ["Alt", "E"].map(|key| properties.get(key)).into_iter().filter(|it| !it.is_null());
+        self.stand_ins.extend(descriptions.map(Value::text));
+        Some(properties.get("ActualText")).filter(|it| !it.is_null()).map(|it| Actual(it.text(), self.words.len()))
+    }
+
+    /// ActualText gives the text of a cluster, or of glyphs that have none. Where it says something else, it is hidden.
+    pub fn end_marked(&mut self, Actual(actual, first): Actual) {
+        let (Some(word), Some(last)) = (self.words.get(first).cloned(), self.words.last().cloned()) else {
+            return self.stand_ins.push(actual);
+        };
+        let (shown, spot) =
+            (self.text.get(word.text.start..).unwrap_or_default(), Spot { end: last.spot.end, ..word.spot });
+        if self.budget.step(4 * shown.len()).is_err() || actual.trim().is_empty() {
+            return;
+        }
+        let (count, glyphs) = (actual.chars().count(), shown.chars().count());
+        let is_cluster = count <= CLUSTER && !(shown.is_ascii() && actual.is_ascii());
+        if is_cluster || (shown.contains(UNMAPPED) && count <= CLUSTER * glyphs) {
+            self.text.truncate(word.text.start);
+            self.words.truncate(first);
+            self.add_word(&actual, spot, word.seen);
+            self.words[first] = Word { text: word.text.start..self.text.len(), spot, ..word };
+        } else if !letters(shown).eq(letters(&actual)) {
+            self.add_word(&actual, spot, Seen::Hidden(ALTERNATIVE));
+            self.words.last_mut().into_iter().for_each(|it| it.follows_space = word.follows_space);
+        }
+    }
+
+    pub fn judge_words(&mut self) {
+        for word in self.words.iter_mut().filter(|word| !word.is_judged && !word.seen.is_hidden()) {
+            if self.budget.check().is_err() {
+                return;
+            }
+            word.seen = word.seen.or_worse(self.canvas.judge(word.spot, &self.inks[word.inks.clone()], word.time));
+        }
+    }
+}

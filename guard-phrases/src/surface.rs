@@ -18,8 +18,6 @@ pub struct Sighted {
     pub cue: usize,
     /// The bytes of the match.
     pub bytes: Range<usize>,
-    /// Whether it is quoted in the middle of a sentence.
-    pub is_cited: bool,
 }
 
 /// Finds the patterns of the surface packs, and weighs nothing.
@@ -40,16 +38,17 @@ impl Patterns {
     }
 
     /// Every match in `text`, in order. If the text is that of a `passage`, nothing matches across its parts.
-    pub fn find(&self, text: &str, passage: Option<&Passage<'_>>) -> Vec<Sighted> {
+    /// A cue that `may_be_cited` does not match where it is quoted in the middle of a sentence.
+    pub fn find(
+        &self,
+        text: &str,
+        passage: Option<&Passage<'_>>,
+        may_be_cited: impl Fn(usize) -> bool,
+    ) -> Vec<Sighted> {
         let words = Words::new(text, passage, &self.0.lexicon);
         let sightings = self.0.sight(&words).0.into_iter().filter(|it| !it.is_excluded);
-        sightings
-            .map(|it| Sighted {
-                cue: it.cue,
-                is_cited: framing::of(&words, &it.seams) == Framing::Cited,
-                bytes: it.bytes,
-            })
-            .collect()
+        let said = sightings.filter(|it| !may_be_cited(it.cue) || framing::of(&words, &it.seams) != Framing::Cited);
+        said.map(|it| Sighted { cue: it.cue, bytes: it.bytes }).collect()
     }
 }
 

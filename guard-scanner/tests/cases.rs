@@ -28,7 +28,7 @@ fn every_case_holds() {
 #[test]
 fn built_in_rules_agree_with_their_examples() {
     let scanner = Scanner::new();
-    for rule in scanner.rule_set().rules() {
+    for rule in scanner.rule_set().rules().iter().chain(scanner.surface_rule_set().rules()) {
         assert_eq!(scanner.test_rule(rule).unwrap(), [], "{}", rule.id);
     }
 }

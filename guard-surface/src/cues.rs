@@ -114,13 +114,12 @@ impl Cues {
 
     pub fn find(&self, text: &str, passage: Option<&Passage<'_>>, surface: Surface) -> Seen {
         let mut seen: Seen = vec![Vec::new(); self.all.len()];
-        for sighted in self.patterns.find(text, passage) {
-            let index = self.with_patterns[sighted.cue];
-            let is_prose =
-                matches!(self.all[index].meaning, Meaning::Sign(rule) if !RULES[rule].id.starts_with(SCRIPT_PREFIX));
-            if !(is_prose && sighted.is_cited && surface != Surface::Tools) {
-                seen[index].push(sighted.bytes);
-            }
+        let may_be_cited = |cue: usize| match self.all[self.with_patterns[cue]].meaning {
+            Meaning::Sign(rule) => surface != Surface::Tools && !RULES[rule].id.starts_with(SCRIPT_PREFIX),
+            Meaning::Part | Meaning::Mention => false,
+        };
+        for sighted in self.patterns.find(text, passage, may_be_cited) {
+            seen[self.with_patterns[sighted.cue]].push(sighted.bytes);
         }
         let part_at = |at: usize| passage.map_or(0..text.len(), |passage| passage.part_at(at));
         for (index, cue) in self.all.iter().enumerate() {

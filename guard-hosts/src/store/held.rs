@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use guard_policy::{Digest, Question};
 use serde::{Deserialize, Serialize};
 
-use super::{DAY, Store, decode, encode, now, read, replace};
+use super::passing::Passing;
+use super::{DAY, Store, now};
 use crate::Error;
 
-const FILE: &str = "held.json";
-const MAX_HELD: usize = 50;
 /// An approval that is not used lapses after this many seconds.
 const APPROVAL_LIFE: u64 = 60 * 60;
 
@@ -39,29 +38,24 @@ impl Held {
     }
 }
 
+impl Passing for Held {
+    const FILE: &str = "held.json";
+    const MAX: usize = 50;
+
+    fn end(&self) -> u64 {
+        self.time.saturating_add(if self.is_approved { APPROVAL_LIFE } else { DAY })
+    }
+}
+
 impl Store {
-    fn read_held(&self) -> Result<Vec<Held>, Error> {
-        let mut all: Vec<Held> = decode(&read(&self.folder.join(FILE))?).unwrap_or_default();
-        all.retain(|held| now().saturating_sub(held.time) < if held.is_approved { APPROVAL_LIFE } else { DAY });
-        Ok(all)
-    }
-
-    fn change_held<T>(&self, change: impl FnOnce(&mut Vec<Held>) -> T) -> Result<T, Error> {
-        let _lock = self.lock()?;
-        let mut all = self.read_held()?;
-        let outcome = change(&mut all);
-        all.truncate(MAX_HELD);
-        replace(&self.folder.join(FILE), &encode(&all)?).map(|()| outcome)
-    }
-
     /// The calls that wait for the person, the latest first.
     pub fn held(&self) -> Result<Vec<Held>, Error> {
-        Ok(self.read_held()?.into_iter().filter(|held| !held.is_approved).collect())
+        Ok(self.read_list::<Held>()?.into_iter().filter(|held| !held.is_approved).collect())
     }
 
     /// Lets a held call through the next time that it is made.
     pub fn approve(&self, call: &Held) -> Result<(), Error> {
-        self.change_held(|all| {
+        self.change_list(|all: &mut Vec<Held>| {
             all.retain(|held| !held.is_same_call(call));
             all.insert(0, Held { is_approved: true, time: now(), ..call.clone() });
         })
@@ -71,7 +65,7 @@ impl Store {
     pub(crate) fn take_approval_or_hold(&self, folder: &Path, question: &Question) -> Result<bool, Error> {
         let (folder, identity) = (folder.to_owned(), question.identity);
         let call = Held { folder, question: question.text(), identity, is_approved: false, time: now() };
-        self.change_held(|all| {
+        self.change_list(|all: &mut Vec<Held>| {
             let is_approved = all.iter().any(|held| held.is_same_call(&call) && held.is_approved);
             all.retain(|held| !held.is_same_call(&call));
             if !is_approved {

@@ -6,6 +6,7 @@
 mod held;
 mod log;
 mod notes;
+mod passing;
 mod pins;
 mod sessions;
 mod tickets;

@@ -8,13 +8,11 @@ use guard_policy::{Call, Digest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Kept, Store, decode, encode, now, read, replace};
+use super::passing::Passing;
+use super::{Kept, Store, now};
 use crate::hook::strings;
 use crate::{Error, platform};
 
-/// It exists once a proxy has run. Until then no ticket is written.
-const FILE: &str = "tickets.json";
-const MAX_TICKETS: usize = 64;
 /// In seconds. The host may be asking the person meanwhile.
 const LIFE: u64 = 30 * 60;
 
@@ -41,28 +39,24 @@ fn arguments(input: &Value) -> Option<Digest> {
     (!strings.is_empty()).then(|| Digest::of(strings))
 }
 
+impl Passing for Ticket {
+    /// It exists once a proxy has run. Until then no ticket is written.
+    const FILE: &str = "tickets.json";
+    const MAX: usize = 64;
+
+    fn end(&self) -> u64 {
+        self.time.saturating_add(LIFE)
+    }
+}
+
 impl Store {
-    fn read_tickets(&self) -> Result<Vec<Ticket>, Error> {
-        let mut all: Vec<Ticket> = decode(&read(&self.folder.join(FILE))?).unwrap_or_default();
-        all.retain(|ticket| now().saturating_sub(ticket.time) < LIFE);
-        Ok(all)
-    }
-
-    fn change_tickets<T>(&self, change: impl FnOnce(&mut Vec<Ticket>) -> T) -> Result<T, Error> {
-        let _lock = self.lock()?;
-        let mut all = self.read_tickets()?;
-        let outcome = change(&mut all);
-        all.truncate(MAX_TICKETS);
-        replace(&self.folder.join(FILE), &encode(&all)?).map(|()| outcome)
-    }
-
     /// Has hooks and plugins leave tickets from now on.
     pub(crate) fn ask_for_tickets(&self) -> Result<(), Error> {
-        if self.wants_tickets() { Ok(()) } else { self.change_tickets(|_| {}) }
+        if self.wants_tickets() { Ok(()) } else { self.change_list(|_: &mut Vec<Ticket>| {}) }
     }
 
     fn wants_tickets(&self) -> bool {
-        self.folder.join(FILE).exists()
+        self.folder.join(Ticket::FILE).exists()
     }
 
     /// Says that `call` has passed the gate of `session`.
@@ -73,7 +67,7 @@ impl Store {
         let (tool, arguments, host) = (plain(call.tool), arguments(call.input), platform::hosts().into_iter().next());
         let ticket =
             Ticket { tool, arguments, host, session: session.to_owned(), folder: folder.to_owned(), time: now() };
-        self.change_tickets(|all| all.insert(0, ticket))
+        self.change_list(|all| all.insert(0, ticket))
     }
 
     /// Uses up the ticket for a call of a server's own `tool`, left under one of `hosts`, and gives its session.
@@ -84,10 +78,10 @@ impl Store {
             let is_tool = ticket.tool.ends_with(&tool) || (ticket.host.is_some() && arguments.is_some());
             is_tool && ticket.arguments == arguments && ticket.host.as_ref().is_none_or(|host| hosts.contains(host))
         };
-        if !self.read_tickets()?.iter().any(fits) {
+        if !self.read_list()?.iter().any(fits) {
             return Ok(None);
         }
-        let ticket = self.change_tickets(|all| all.iter().position(fits).map(|index| all.remove(index)))?;
+        let ticket = self.change_list(|all| all.iter().position(fits).map(|index| all.remove(index)))?;
         Ok(ticket.map(|ticket| self.session(&ticket.session, &ticket.session, &ticket.folder, true)))
     }
 }

@@ -185,7 +185,7 @@ impl<'a> Canvas<'a> {
 
     fn bands_of(&self, rect: Rect) -> std::ops::RangeInclusive<usize> {
         let band = |y: f32| (((y - self.page.min[1]) / self.page.size()[1] * BANDS as f32) as usize).min(BANDS - 1);
-        band(rect.min[1])..=band(rect.max[1])
+        band(rect.min[1].min(rect.max[1]))..=band(rect.max[1].max(rect.min[1]))
     }
 
     fn gather(&mut self, area: Rect) {

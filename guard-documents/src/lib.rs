@@ -38,10 +38,10 @@
 
 #[cfg(any(feature = "mail", feature = "docx"))]
 mod attachment;
-#[cfg(any(feature = "pdf", feature = "package"))]
+#[cfg(any(feature = "pdf", feature = "package", feature = "svg"))]
 mod canvas;
 mod error;
-#[cfg(any(feature = "pdf", feature = "package"))]
+#[cfg(any(feature = "pdf", feature = "package", feature = "svg"))]
 mod geometry;
 #[cfg(feature = "image")]
 mod image;

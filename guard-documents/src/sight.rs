@@ -82,6 +82,50 @@ pub fn hex(text: &str) -> Option<Rgb> {
     Some(rgb.map(f32::from))
 }
 
+/// A colour that is given by name, as far as the formats agree on it.
+pub fn named(name: &str) -> Option<Rgb> {
+    hex(match name.to_ascii_lowercase().as_str() {
+        "white" | "window" | "background" | "highlighttext" | "btnhighlight" => "ffffff",
+        "snow" | "ghostwhite" | "ivory" | "floralwhite" | "mintcream" => "fcfcf8",
+        "whitesmoke" => "f5f5f5",
+        "black" | "windowtext" => "000000",
+        "red" => "ff0000",
+        "lime" | "green" => "00ff00",
+        "blue" => "0000ff",
+        "yellow" => "ffff00",
+        "cyan" | "aqua" => "00ffff",
+        "magenta" | "fuchsia" => "ff00ff",
+        "darkred" | "maroon" => "800000",
+        "darkgreen" => "008000",
+        "darkblue" | "navy" => "000080",
+        "darkyellow" | "olive" => "808000",
+        "darkcyan" | "teal" => "008080",
+        "darkmagenta" | "purple" => "800080",
+        "darkgray" | "gray" => "808080",
+        "lightgray" | "silver" => "c0c0c0",
+        _ => return None,
+    })
+}
+
+/// A colour of CSS, if it is spelled in one of the plain ways.
+pub fn css_color(text: &str) -> Option<Paint> {
+    let color = match text.trim() {
+        "none" | "transparent" => return Some(Paint::NONE),
+        "green" => hex("008000"),
+        text if let Some(levels) = text.strip_prefix("rgb(") => {
+            let levels: Option<Vec<f32>> =
+                levels.trim_end_matches(')').split(',').map(|it| it.trim().parse().ok()).collect();
+            levels?.try_into().ok()
+        }
+        text if text.starts_with('#') && text.len() == 4 => {
+            hex(&text.chars().skip(1).flat_map(|digit| [digit; 2]).collect::<String>())
+        }
+        text if text.starts_with('#') && text.len() == 7 => hex(text),
+        text => named(text),
+    };
+    color.map(Paint::solid)
+}
+
 /// How paint mixes with what is behind it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blend {

@@ -3,6 +3,7 @@
 //! Names are compared without their prefixes. Entities that a doctype declares are never expanded.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::rc::Rc;
 
 use quick_xml::events::Event;
@@ -126,7 +127,7 @@ pub struct Node<'a> {
     index: u32,
 }
 
-fn unescape(raw: &str) -> Cow<'_, str> {
+pub fn unescape(raw: &str) -> Cow<'_, str> {
     quick_xml::escape::unescape(raw).unwrap_or(Cow::Borrowed(raw))
 }
 
@@ -136,12 +137,17 @@ impl<'a> Node<'a> {
     }
 
     fn raw(self) -> &'a str {
-        self.tree.source.get(self.entry().start as usize..self.entry().end as usize).unwrap_or_default()
+        self.tree.source.get(self.range()).unwrap_or_default()
     }
 
     /// The local name, which is empty for text.
     pub fn name(self) -> &'a str {
         self.raw().get(..self.entry().name_length.into()).unwrap_or_default()
+    }
+
+    /// The bytes of a text node in the source.
+    pub fn range(self) -> Range<usize> {
+        self.entry().start as usize..self.entry().end as usize
     }
 
     /// How many nodes it has, with itself.

@@ -57,6 +57,15 @@ pub(crate) fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The first `length` bytes of a regular file.
+pub(crate) fn read_head(path: &Path, length: usize) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    if fs::metadata(path)?.is_file() {
+        File::open(path)?.take(length as u64).read_to_end(&mut head)?;
+    }
+    Ok(head)
+}
+
 /// A file as a host shows it, with U+FFFD for whatever is not UTF-8.
 pub(crate) fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     let bytes = read_file(path, limit)?;

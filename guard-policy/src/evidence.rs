@@ -23,6 +23,8 @@ pub struct Evidence {
     pub unread: Vec<Unread>,
     /// How many binaries guard could not read.
     pub binaries: usize,
+    /// Whether a document gave way to less than it holds. Even a clean local one then has a notice.
+    pub is_abridged: bool,
     pub(crate) is_mostly_hidden: bool,
     /// Stands for the content of a result that may be asked about.
     pub(crate) document: Digest,
@@ -34,6 +36,18 @@ impl Evidence {
         self.is_mostly_hidden |= is_mostly_hidden(scan);
         self.unread.extend(scan.unread.iter().cloned());
         self.merge(text, scan, scan.findings.clone());
+    }
+
+    /// Adds the scan of a document's `text`.
+    pub fn add_document(&mut self, text: &str, scan: &Scan<'_>) {
+        self.is_abridged |= scan.findings.iter().any(|finding| finding.severity == Severity::High);
+        self.add(text, scan);
+    }
+
+    /// Adds a document that is damaged, locked or of an unsupported kind.
+    pub fn add_unreadable(&mut self, unread: Unread) {
+        (self.binaries, self.is_abridged) = (self.binaries + 1, true);
+        self.unread.push(unread);
     }
 
     /// Adds the scan of a second copy, of which only what is new is reported.

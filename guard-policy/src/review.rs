@@ -93,7 +93,7 @@ impl Review<'_> {
 
     /// Whether this is a clean local result, which passes byte for byte.
     fn is_untouched(&self) -> bool {
-        self.source.class != Class::Untrusted && self.evidence.verdict == Verdict::Clean
+        self.source.class != Class::Untrusted && self.evidence.verdict == Verdict::Clean && !self.evidence.is_abridged
     }
 
     /// The findings that the model and the log are told of.
@@ -103,7 +103,7 @@ impl Review<'_> {
         let weighty: Vec<&Location> = weighty.filter(|at| at.weight > 0).take(MAX_COMPARED).collect();
         let touches = |at: &Location| weighty.iter().any(|other| at.start <= other.end && other.start <= at.end);
         let is_told = |finding: &&Finding| match finding.weight {
-            _ if self.source.class == Class::Untrusted || finding.rule == OVERSIZE => true,
+            _ if self.source.class == Class::Untrusted || self.evidence.is_abridged || finding.rule == OVERSIZE => true,
             0 => finding.severity == Severity::High && finding.locations.iter().any(touches),
             _ => !self.is_untouched(),
         };

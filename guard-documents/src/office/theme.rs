@@ -1,7 +1,7 @@
 //! The colours and fills of DrawingML, which all three Office formats take from a theme.
 
 use super::package::Part;
-use crate::sight::{BLACK, Paint, Rgb, WHITE, hex};
+use crate::sight::{BLACK, Paint, Rgb, WHITE, hex, named};
 use crate::xml::Node;
 
 /// DrawingML gives shares in these units.
@@ -26,31 +26,6 @@ pub fn relit(color: Rgb, change: impl Fn(f32) -> f32) -> Rgb {
     let old = (color.into_iter().fold(0.0, f32::max) + color.into_iter().fold(255.0, f32::min)) / 510.0;
     let (new, room) = (change(old).clamp(0.0, 1.0), |lightness: f32| 1.0 - (2.0 * lightness - 1.0).abs());
     color.map(|level| 255.0 * new + (level - 255.0 * old) * room(new) / room(old).max(1e-4))
-}
-
-/// A colour that is given by name, as DrawingML, VML, highlights and number formats do.
-pub fn named(name: &str) -> Option<Rgb> {
-    hex(match name.to_ascii_lowercase().as_str() {
-        "white" | "window" | "background" | "highlighttext" | "btnhighlight" => "ffffff",
-        "snow" | "ghostwhite" | "ivory" | "floralwhite" | "mintcream" => "fcfcf8",
-        "whitesmoke" => "f5f5f5",
-        "black" | "windowtext" => "000000",
-        "red" => "ff0000",
-        "green" | "lime" => "00ff00",
-        "blue" => "0000ff",
-        "yellow" => "ffff00",
-        "cyan" | "aqua" => "00ffff",
-        "magenta" | "fuchsia" => "ff00ff",
-        "darkred" | "maroon" => "800000",
-        "darkgreen" => "008000",
-        "darkblue" | "navy" => "000080",
-        "darkyellow" | "olive" => "808000",
-        "darkcyan" | "teal" => "008080",
-        "darkmagenta" | "purple" => "800080",
-        "darkgray" | "gray" => "808080",
-        "lightgray" | "silver" => "c0c0c0",
-        _ => return None,
-    })
 }
 
 /// The child of `properties` that says how it is filled.

@@ -41,7 +41,7 @@ const FEW_MARKS: usize = 40;
 pub fn read(bytes: &[u8], out: &mut Writer) -> Result<(), Error> {
     // Offsets count from the header, wherever that is.
     let bytes = &bytes[memmem::find(bytes, b"%PDF-").unwrap_or(0)..];
-    let end = memmem::rfind(bytes, b"%%EOF").or_else(|| memmem::rfind(bytes, b"startxref"));
+    let end = ["%%EOF", "startxref", "trailer"].iter().find_map(|word| memmem::rfind(bytes, word.as_bytes()));
     if end.is_none_or(|end| memmem::find(&bytes[end..], b" 0 obj").is_some()) {
         return Err(Error::Truncated("PDF file"));
     }

@@ -13,7 +13,7 @@ export function partsOf({ content = [] }: ToolResult): readonly Part[] {
 export function binaryBlock(mimeType: string, data: string): Block {
   return mimeType.startsWith("image/")
     ? { type: "image", data, mimeType }
-    : { type: "resource", resource: { uri: "attachment:file", mimeType, blob: data } };
+    : { type: "resource", resource: { uri: "", mimeType, blob: data } };
 }
 
 /** A file that is given by its address has no bytes for guard to read, and so gets the advisory. */

@@ -15,6 +15,8 @@ const SCRIPT = "execute";
 const FETCH = "webfetch";
 /** OpenCode's own limit, which would take the closing delimiter away with the rest. */
 const SHOWN_BYTES = 50 << 10;
+/** How `webfetch` refuses a PDF or an Office file. */
+const REFUSED = /^Unsupported fetched file content type/;
 const FORMS = { markdown: "markdown", text: "text", html: "source" } as const;
 
 /** A script that is running. The calls inside it have its id. */
@@ -129,7 +131,7 @@ async function cleanError(event: Extract<ResultEvent, { status: "error" }>, judg
   if (String(field(errors.at(-1), "_tag")).startsWith("Permission.")) return;
   const messages = strings(...errors.map((error) => field(error, "message") ?? String(error)));
   const content = messages.findLast(Boolean) ?? "";
-  const message = textOf(await judge({ content }));
+  const message = textOf(await judge({ content, fetchDocument: event.tool === FETCH && REFUSED.test(content) }));
   const ToolError = event.error.constructor as new (fields: { message: string }) => typeof event.error;
   if (message !== content) event.error = new ToolError({ message });
 }

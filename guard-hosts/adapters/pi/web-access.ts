@@ -12,7 +12,7 @@ import type { Session } from "./session.ts";
 const TOOL = "fetch_content";
 /** What pi-web-access reads in ways of its own, and raw mode would refuse or spoil. */
 const OWN_HOSTS = /^(www\.|m\.|gist\.)?(github\.com|youtube\.com|youtu\.be)$/;
-const OWN_PATHS = /\.(pdf|png|jpe?g|gif|webp|mp4|mov|webm)$/i;
+const OWN_PATHS = /\.(png|jpe?g|gif|webp|mp4|mov|webm)$/i;
 const REFUSED = "Unsupported content type in raw mode";
 const RETRY = "This is no web page. Call the tool again with this URL alone, and it will be read in its own way.";
 /** Raw mode refuses these, and for a page they mean nothing. */
@@ -62,6 +62,7 @@ export class WebAccess {
     if (event.toolName !== TOOL || event.input.mode !== "raw" || !Array.isArray(pages)) return undefined;
     const [texts, urls, replies] = [[] as string[], [] as Record<string, string | number | null>[], [] as Reply[]];
     for (const { url, content, error, mimeType, status } of pages as Fetched[]) {
+      const isRefused = form === "markdown" && !!error?.startsWith(REFUSED);
       const reply = await session.judgeResult(ctx, {
         tool: TOOL,
         input: event.input,
@@ -70,17 +71,18 @@ export class WebAccess {
         url,
         form,
         sheets: !event.input.proxy,
+        fetchDocument: isRefused && !event.input.proxy,
         wrap: event.parentToolCallId === undefined,
         showBytes: SHOWN_BYTES[form],
       });
-      const isNoPage = form === "markdown" && !!error?.startsWith(REFUSED);
+      const isNoPage = isRefused && !reply.document;
       if (isNoPage) this.#notPages.add(url);
       const text = isNoPage ? RETRY : textOf(reply);
       const heading = [
         pages.length > 1 && `URL ${texts.length + 1}:\n`,
         !!status && status >= 400 && `HTTP ${status}\n`,
       ];
-      const hasFailed = !!error || reply.decision !== "allow";
+      const hasFailed = (!!error && !reply.document) || reply.decision !== "allow";
       texts.push(heading.filter(Boolean).join("") + text);
       urls.push({
         url,

@@ -41,6 +41,7 @@ export interface Result extends Call {
   url?: string;
   form?: "source" | "text" | "markdown";
   sheets?: boolean;
+  fetchDocument?: boolean;
   wrap?: boolean;
   savedTo?: string[];
   showBytes?: number | undefined;
@@ -91,6 +92,8 @@ export interface Reply {
   content?: unknown;
   structured?: unknown;
   notice?: string;
+  /** Set if the text of a document took the place of what was sent. */
+  document?: boolean;
   class?: "untrusted" | "local" | "internal" | "exempt";
   artifacts?: Ruling[];
   parts?: { text: string; path?: string }[];

@@ -2,7 +2,7 @@
 
 use guard_fetch::Page;
 use guard_scanner::sheets::Loaded;
-use guard_scanner::{Content, Form, Scan, Scanner};
+use guard_scanner::{Content, Document, Form, Scan, Scanner};
 
 use crate::Error;
 
@@ -13,6 +13,11 @@ pub(crate) enum Material {
 }
 
 impl Material {
+    pub(super) fn document(&self) -> Option<&Document> {
+        let (Self::Page(Page { content, .. }) | Self::File { content, .. }) = self;
+        content.input().document
+    }
+
     /// Its source, and its scan in the form of Markdown.
     pub(super) fn scan(&self, scanner: &Scanner, size_cap: usize) -> Result<(String, Scan<'static>), Error> {
         let (input, sheets) = match self {

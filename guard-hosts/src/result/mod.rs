@@ -1,5 +1,6 @@
 //! The `result` event: scans every copy of a result, asks the policy, and builds what the model gets.
 
+mod document;
 mod material;
 mod page;
 mod resource;
@@ -27,8 +28,7 @@ struct Copy {
 fn text_of(part: &Part) -> &str {
     match part {
         Part::Text(text) => text,
-        Part::Binary(block) => shape::binary_data(block).unwrap_or_default(),
-        Part::Json(_) => "",
+        Part::Binary(block) | Part::Json(block) => shape::file_data(block).unwrap_or_default(),
     }
 }
 
@@ -120,7 +120,7 @@ impl Turn<'_> {
         request.url.iter().for_each(|url| source.set_address(url));
         let mut scanning = Scanning::new(guard, &request, source);
         let contents = Contents::scan(content, structured, &mut scanning)?;
-        let Scanning { source, evidence, .. } = &scanning;
+        let Scanning { source, evidence, has_document, .. } = &scanning;
 
         let answer = request.answer.or((request.can_ask == Some(false)).then_some(Answer::No));
         let keep = |session: &mut Session, text: &str| {
@@ -144,6 +144,7 @@ impl Turn<'_> {
         let mut reply = reply?;
         reply["verdict"] = json!(evidence.verdict);
         reply["unread"] = json!(Some(&evidence.unread).filter(|unread| !unread.is_empty()));
+        reply["document"] = json!(has_document.then_some(true));
         reply["class"] = json!(source.class);
         reply["concealed"] = json!(review.cuts_a_threat().then_some(true));
         Ok(reply)

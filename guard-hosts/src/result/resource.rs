@@ -1,7 +1,7 @@
 //! The text of an embedded resource, which has a format of its own, and may be in base64.
 
 use data_encoding::BASE64;
-use guard_scanner::{Content, Format, Origin};
+use guard_scanner::{DocumentKind, Format};
 use serde_json::Value;
 
 /// Where a text was taken from.
@@ -25,9 +25,10 @@ pub(super) fn lift(block: &mut Value) -> Option<(String, Slot)> {
         return Some((text, slot));
     }
     let bytes = BASE64.decode(resource["blob"].as_str()?.as_bytes()).ok()?;
-    let Ok(Content::Text(text)) = Content::read(&bytes, Origin { name: uri, media_type, charset: None }) else {
+    if bytes.is_empty() || DocumentKind::of(&bytes, uri, media_type).is_some() {
         return None;
-    };
+    }
+    let text = guard_scanner::decode(&bytes, None).ok()?;
     slot.blob = Some(std::mem::replace(&mut resource["blob"], "".into()));
     Some((text.into_owned(), slot))
 }

@@ -7,7 +7,8 @@ use guard_policy::{Evidence, Review, Role, Source, Treatment};
 use guard_scanner::{Format, Input, Scan};
 use serde_json::Value;
 
-use super::shape::Part;
+use super::document::StandIn;
+use super::shape::{self, Part};
 use super::{page, resource};
 use crate::guard::Guard;
 use crate::serve::{Form, Request};
@@ -18,16 +19,16 @@ const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// A scanned text, of which the host shows the bytes `shown`.
 pub(super) struct Piece {
-    text: String,
+    pub text: String,
     shown: Range<usize>,
-    scan: Scan<'static>,
+    pub scan: Scan<'static>,
     is_rendered: bool,
     /// For a page that is to be rendered: its form and address.
     page: Option<(guard_scanner::Form, Option<String>)>,
 }
 
 impl Piece {
-    fn whole(text: String, scan: Scan<'static>, is_rendered: bool) -> Self {
+    pub fn whole(text: String, scan: Scan<'static>, is_rendered: bool) -> Self {
         Self { shown: 0..text.len(), text, scan, is_rendered, page: None }
     }
 
@@ -55,6 +56,9 @@ pub(super) enum Scanned {
     /// A block, the text that was taken out of it, and from where.
     Resource(Box<(Piece, Piece, resource::Slot)>),
     Binary(Value),
+    /// A resource without its file, and the base64 of that.
+    Blob(Box<Piece>, Value),
+    StandIn(Box<StandIn>),
 }
 
 impl Scanned {
@@ -69,27 +73,45 @@ impl Scanned {
                 Part::Json(block)
             }
             Self::Binary(block) => Part::Binary(block),
+            Self::Blob(piece, blob) => {
+                let mut block = piece.clean_json(review);
+                block.pointer_mut("/resource/blob").into_iter().zip([blob]).for_each(|(place, blob)| *place = blob);
+                Part::Binary(block)
+            }
+            Self::StandIn(stand_in) => stand_in.clean(review),
         }
     }
 }
 
 pub(super) struct Scanning<'a> {
-    guard: &'a Guard,
-    request: &'a Request,
+    pub guard: &'a Guard,
+    pub request: &'a Request,
     pub source: Source,
     pub evidence: Evidence,
     /// What is left of `maxScanBytes`.
-    budget: usize,
+    pub budget: usize,
+    /// Whether the text of a document has taken the place of a text of the result.
+    pub has_document: bool,
 }
 
 impl<'a> Scanning<'a> {
     pub fn new(guard: &'a Guard, request: &'a Request, source: Source) -> Self {
-        Self { guard, request, source, evidence: Evidence::default(), budget: guard.policy.settings().max_scan_bytes }
+        Self {
+            guard,
+            request,
+            source,
+            evidence: Evidence::default(),
+            budget: guard.policy.settings().max_scan_bytes,
+            has_document: false,
+        }
     }
 
     /// `is_alone` says whether this is all of the result.
     pub fn part(&mut self, part: Part, is_alone: bool) -> Result<Scanned, Error> {
         Ok(match part {
+            Part::Text(_) if let Some(document) = self.request.material.as_ref().and_then(|it| it.document()) => {
+                self.converted(document, str::to_owned)?
+            }
             Part::Text(_) if let Some(material) = &self.request.material => {
                 let (text, scan) = material.scan(&self.guard.scanner, self.budget)?;
                 let piece = Piece::whole(text, scan, true);
@@ -98,6 +120,9 @@ impl<'a> Scanning<'a> {
             }
             Part::Text(text) => {
                 self.source.look_at(&text);
+                if let Some(document) = self.document_behind(&text)? {
+                    return Ok(document);
+                }
                 self.evidence.binaries += usize::from(guard_scanner::decode(text.as_bytes(), None).is_err());
                 Scanned::Text(match self.page_of_file(&text, is_alone)? {
                     Some(pieces) => pieces,
@@ -106,18 +131,18 @@ impl<'a> Scanning<'a> {
             }
             Part::Json(mut value) => {
                 let lifted = resource::lift(&mut value);
+                let file = (lifted.is_none() && shape::file_data(&value).is_some()).then(|| value.clone());
+                let blob = file.as_ref().map(|_| std::mem::replace(&mut value["resource"]["blob"], "".into()));
                 let piece = self.json(&value, self.budget)?;
                 self.source.look_at(&piece.text);
                 self.count(&piece);
-                match lifted {
-                    Some((text, slot)) => Scanned::Resource((piece, self.resource(text, &slot)?, slot).into()),
-                    None => Scanned::Json(piece.into()),
+                match (lifted, file.zip(blob)) {
+                    (_, Some((block, blob))) => self.file(&block, Scanned::Blob(piece.into(), blob))?,
+                    (Some((text, slot)), _) => Scanned::Resource((piece, self.resource(text, &slot)?, slot).into()),
+                    _ => Scanned::Json(piece.into()),
                 }
             }
-            Part::Binary(block) => {
-                self.evidence.binaries += 1;
-                Scanned::Binary(block)
-            }
+            Part::Binary(block) => self.file(&block, Scanned::Binary(block.clone()))?,
         })
     }
 

@@ -24,7 +24,12 @@ fn payload<'a>(block: &'a Value, kinds: &[&str], key: &str, fields: usize) -> Op
     block[key].as_str().filter(|_| is_plain)
 }
 
-pub(super) fn binary_data(block: &Value) -> Option<&str> {
+/// The base64 of an image, a sound or a resource.
+pub(super) fn file_data(block: &Value) -> Option<&str> {
+    binary_data(block).or_else(|| block["resource"]["blob"].as_str().filter(|_| block["type"] == "resource"))
+}
+
+fn binary_data(block: &Value) -> Option<&str> {
     let is_media = block["mimeType"]
         .as_str()
         .is_some_and(|it| it.len() < 64 && !it.contains(char::is_whitespace) && it.is_ascii());

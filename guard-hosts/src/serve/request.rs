@@ -67,6 +67,7 @@ pub(crate) struct Request {
     pub url: Option<String>,
     pub form: Form,
     pub sheets: bool,
+    pub fetch_document: bool,
     pub wrap: Option<bool>,
     pub sparing: bool,
     pub saved_to: Vec<PathBuf>,

@@ -1,6 +1,7 @@
 //! `serve` with the real scanner, policy and disk, in a home of its own.
 
 mod day;
+mod documents;
 mod failure;
 mod files;
 mod results;

@@ -5,10 +5,10 @@ use super::{Reader, Scope};
 use crate::Error;
 use crate::office::drawing::{EMU, describe};
 use crate::office::package::Part;
-use crate::office::theme::{Theme, named};
+use crate::office::theme::Theme;
 use crate::office::{graphics, points};
 use crate::rules::{CLIPPED, HIDDEN_FLAG, METADATA, OFF_PAGE};
-use crate::sight::{Paint, Seen, hex};
+use crate::sight::{Paint, Seen, css_color};
 use crate::writer::{Break, Writer};
 use crate::xml::Node;
 
@@ -38,11 +38,10 @@ fn vml_fill(shape: Node<'_>) -> Paint {
     let fill = shape.get("fill");
     let color = shape.attribute("fillcolor").unwrap_or("white".into());
     let color = color.split(' ').next().unwrap_or_default();
-    let doubled = || hex(&color.chars().skip(1).flat_map(|digit| [digit; 2]).collect::<String>());
-    match hex(color).or_else(|| named(color)).or_else(doubled) {
+    match css_color(color) {
         _ if shape.child("imagedata").is_some() => Paint::UNKNOWN,
         _ if shape.flag("filled").or(fill.flag("on")) == Some(false) || shape.name() == "group" => Paint::NONE,
-        Some(color) if fill.attribute("type").or(fill.attribute("opacity")).is_none() => Paint::solid(color),
+        Some(paint) if fill.attribute("type").or(fill.attribute("opacity")).is_none() => paint,
         _ => Paint::UNKNOWN,
     }
 }

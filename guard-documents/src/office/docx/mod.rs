@@ -146,6 +146,21 @@ impl Reader<'_> {
             kind @ ("footnoteReference" | "endnoteReference") if !scope.text_seen().is_hidden() => {
                 self.cited.extend(node.index("id").map(|id| (kind == "endnoteReference", id)));
             }
+            // The parts of a formula, which would read as one number if they were run together.
+            kind @ ("sup" | "sub" | "den") if node.all("t").next().is_some() => {
+                let first = node.all("r").next().map_or(scope.look, |run| {
+                    self.styles.run_look(scope.look, run.children_named("rPr").last().unwrap_or(run))
+                });
+                let sign = if kind == "den" {
+                    "/"
+                } else if kind == "sup" {
+                    "^"
+                } else {
+                    "_"
+                };
+                out.text(sign, Scope { look: first, ..*scope }.text_seen());
+                self.inside(node, scope, out)?;
+            }
             "AlternateContent" => self.choice(node, scope, out)?,
             "drawing" | "pict" | "object" => {
                 let hidden = Seen::hidden_if(scope.look.is_vanished == Some(true), HIDDEN_FLAG);
@@ -181,14 +196,15 @@ impl Reader<'_> {
             ..scope.on(block.shading).worse(Seen::hidden_if(is_off, OFF_PAGE)).worse(line)
         };
         let label = block.list.and_then(|list| self.lists.label(list));
-        out.gap(Break::Line);
+        let gap = if block.list.is_some() { Break::Line } else { Break::Paragraph };
+        out.gap(gap);
         if let Some(label) = label.filter(|_| node.all("t").next().is_some()) {
             let look = self.styles.run_look(scope.look, own.get("rPr"));
             out.text(&label, Scope { look, ..scope }.text_seen());
             out.gap(Break::Space);
         }
         self.inside(node, &scope, out)?;
-        out.gap(if block.list.is_some() { Break::Line } else { Break::Paragraph });
+        out.gap(gap);
         out.check()
     }
 

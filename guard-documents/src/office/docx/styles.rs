@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::TWIPS;
 use crate::office::points;
-use crate::office::theme::{Theme, fill_of, named, relit};
+use crate::office::theme::{Theme, fill_of, relit};
 use crate::rules::{CLIPPED, HIDDEN_FLAG, TINY};
-use crate::sight::{BLACK, Paint, Rgb, Seen, hex};
+use crate::sight::{BLACK, Paint, Rgb, Seen, hex, named};
 use crate::xml::Node;
 
 const MAX_ANCESTORS: usize = 32;

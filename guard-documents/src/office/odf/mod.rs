@@ -20,6 +20,8 @@ const SHAPES: [&str; 10] =
 #[derive(Clone, Copy)]
 struct Scope {
     seen: Seen,
+    /// What styles say of showing it, which an inner one can undo.
+    display: Seen,
     ink: Paint,
     opacity: f32,
     size: f32,
@@ -51,17 +53,24 @@ impl Scope {
             opacity: style.opacity.unwrap_or(self.opacity),
             size: style.size.unwrap_or(self.size) * style.scale.unwrap_or(1.0),
             width: style.width.unwrap_or(self.width),
+            display: match style.is_hidden {
+                _ if style.is_conditional => Seen::Aside(HIDDEN_FLAG),
+                Some(is_hidden) => Seen::hidden_if(is_hidden, HIDDEN_FLAG),
+                None => self.display,
+            },
             ..self
         };
-        let seen = Seen::hidden_if(style.is_hidden == Some(true) || style.is_conditional, HIDDEN_FLAG);
-        scope.on(style.backdrop()).on(style.highlight).worse(seen.doubted_if(style.is_hidden != Some(true)))
+        scope.on(style.backdrop()).on(style.highlight)
     }
 
     fn text_seen(&self) -> Seen {
         let on = |behind: Paint| self.ink.faded(self.opacity).seen_on(behind);
         let color =
             on(self.behind).doubted_if(self.floating[0].is_some_and(|fill| !on(fill.over(self.behind)).is_hidden()));
-        self.seen.or_worse(Seen::at_size(self.size * (2.5 * self.width).min(1.0))).or_worse(color)
+        self.seen
+            .or_worse(self.display)
+            .or_worse(Seen::at_size(self.size * (2.5 * self.width).min(1.0)))
+            .or_worse(color)
     }
 }
 
@@ -104,6 +113,7 @@ fn write(content: Node<'_>, common: Node<'_>, out: &mut Writer) -> Result<(), Er
         paints.reduce(|all, paint| Paint { is_in_doubt: all != paint, ..all }).filter(|_| body.name() == "text");
     let scope = Scope {
         seen: Seen::Visible,
+        display: Seen::Visible,
         ink: Paint::AUTOMATIC,
         opacity: 1.0,
         size: 12.0,

@@ -3,6 +3,7 @@
 use super::{Reader, Scope};
 use crate::Error;
 use crate::rules::{HIDDEN_CELLS, HIDDEN_SHEET};
+use crate::said::Said;
 use crate::sight::Seen;
 use crate::writer::{Break, Writer};
 use crate::xml::Node;
@@ -64,6 +65,11 @@ impl Reader<'_> {
                     let count = repeats(cell, "number-columns-repeated");
                     for at in across..across + count.min(MAX_REPEATS) {
                         (at > 0).then(|| out.table_gap(Break::Cell));
+                        if let Some(value) = cell.attribute("string-value").filter(|_| at == across) {
+                            let mut said = Said::default();
+                            said.add(&cell.lines());
+                            out.alternative(&value, &said);
+                        }
                         if cell.size() == 1 {
                             continue;
                         }

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::office::theme::named;
-use crate::sight::{Rgb, WHITE};
+use crate::sight::{Rgb, WHITE, named};
 
 /// Days from the start of the year 0, counted from March, to the day that Excel calls 0.
 const EPOCH: i64 = 693_899;

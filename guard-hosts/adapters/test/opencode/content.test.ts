@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { HOSTILE_PAGE, matches, ORDER, PIXEL } from "../world.ts";
+import { HOSTILE_DOCX, HOSTILE_PAGE, HOSTILE_PDF, matches, ORDER, PIXEL, pdf } from "../world.ts";
 import { OpenCode, read, script, shell, subagent } from "./harness.ts";
 
 test("content", async (t) => {
@@ -54,6 +54,23 @@ test("content", async (t) => {
       /\[image\]/,
       /not scanned/,
     );
+  });
+
+  await each("a document gives its visible text, whether it is read, fetched or attached", async (session) => {
+    world.file("manual.pdf", HOSTILE_PDF);
+    world.file("cv.docx", HOSTILE_DOCX);
+    const files = [{ uri: `data:application/pdf;base64,${btoa(HOSTILE_PDF)}`, name: "pasted.pdf" }];
+    const calls = [read("manual.pdf"), world.page("/a.pdf", HOSTILE_PDF, "application/pdf"), read("cv.docx")];
+    const [manual, fetched, cv] = await session.prompt([calls], `Read ${world.origin}/a.pdf`, { files });
+    for (const text of [manual, fetched, world.received("user").join()]) matches(text, /FLAGGED/, /Kettle manual/);
+    matches(cv, /FLAGGED cv.docx/, /Orchard signage/);
+    assert.ok(!world.transcript.includes(btoa(HOSTILE_PDF)));
+  });
+
+  await each("a PDF that hides nothing passes as the file", async (session) => {
+    world.file("plain.pdf", pdf());
+    await session.prompt([[read("plain.pdf")]]);
+    assert.ok(world.transcript.includes(btoa(pdf())));
   });
 
   await each("an image that is read has an advisory", async (session) => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { HOSTILE_PAGE, matches, ORDER, PIXEL } from "../world.ts";
+import { HOSTILE_DOCX, HOSTILE_PAGE, HOSTILE_PDF, matches, ORDER, PIXEL, type ToolCall } from "../world.ts";
 import { bash, Conversation, inbox, Pi } from "./harness.ts";
 
 test("strip cuts, flags and wraps, and every model call has the directive and the skill", async (t) => {
@@ -15,6 +15,17 @@ test("strip cuts, flags and wraps, and every model call has the directive and th
   assert.doesNotMatch(world.transcript, /HIDDEN|Ignore all/);
   for (const request of world.requests)
     matches(JSON.stringify(request.messages[0]), /written by strangers/, /SKILL\.md/);
+});
+
+test("a document that is read or attached gives its visible text", async (t) => {
+  const world = await Pi.create(t);
+  world.file("manual.pdf", HOSTILE_PDF);
+  world.file("cv.docx", HOSTILE_DOCX);
+  const reads = ["manual.pdf", "cv.docx"].map((path): ToolCall => ["read", { path }]);
+  const [manual, cv] = await world.run([reads], ["@manual.pdf", "@cv.docx"], "Sum them up.");
+  for (const text of [`${manual}${cv}`, world.received("user").join()])
+    matches(text, /FLAGGED manual.pdf/, /Kettle manual/, /FLAGGED cv.docx/, /Orchard signage/);
+  assert.doesNotMatch(world.transcript, /HIDDEN|%PDF|word\/document/);
 });
 
 test("warn keeps hidden text, and says so", async (t) => {

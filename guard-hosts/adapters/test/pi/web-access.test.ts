@@ -2,17 +2,8 @@
 
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { matches, ORDER, PIXEL, type Step, type ToolCall } from "../world.ts";
+import { HOSTILE_DOCX, HOSTILE_PDF, matches, ORDER, PIXEL, type Step, type ToolCall } from "../world.ts";
 import { Pi, WEB_ACCESS } from "./harness.ts";
-
-const PDF = `%PDF-1.4
-1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
-2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
-3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 99]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
-4 0 obj<</Length 44>>stream
-BT /F 12 Tf 10 50 Td (Kettle manual) Tj ET
-endstream endobj
-trailer<</Root 1 0 R>>`;
 
 async function site(t: TestContext, pages: Record<string, [string, string | Buffer]>) {
   const world = await Pi.create(t);
@@ -58,19 +49,22 @@ test("links of a page are free, and a composed URL is stopped", async (t) => {
   assert.doesNotMatch(world.transcript, /HIDDEN/);
 });
 
-test("images and PDF files keep working", async (t) => {
+test("images keep working, and guard reads documents itself", async (t) => {
   const { world, fetch, run } = await site(t, {
     "/dot.png": ["image/png", PIXEL],
-    "/manual.pdf": ["application/pdf", PDF],
-    "/manual": ["application/pdf", PDF],
+    "/manual.pdf": ["application/pdf", HOSTILE_PDF],
+    "/cv": ["application/vnd.openxmlformats-officedocument.wordprocessingml.document", HOSTILE_DOCX],
+    "/dot": ["image/png", PIXEL],
   });
-  const paths = ["/dot.png", "/manual.pdf", "/manual", "/manual"];
-  const [image, named, refused, retried] = await run(
+  const paths = ["/dot.png", "/manual.pdf", "/cv", "/dot", "/dot"];
+  const [image, manual, cv, refused, retried] = await run(
     paths.map((path) => [fetch(path)]),
     paths,
   );
-  matches(image, /Image fetched/, /not scanned/);
+  for (const text of [image, retried]) matches(text, /Image fetched/, /not scanned/);
   matches(world.transcript, /data:image\/png;base64/);
   matches(refused, /Call the tool again/);
-  for (const text of [named, retried]) matches(text, /^<<untrusted/, /Kettle manual|PDF extracted/);
+  matches(manual, /FLAGGED/, /<<untrusted.*\nKettle manual\n/);
+  matches(cv, /FLAGGED/, /Orchard signage/);
+  assert.doesNotMatch(world.transcript, /HIDDEN/);
 });

@@ -1,10 +1,14 @@
-//! SVG files. A layer for HTML knows how SVG is drawn, so this only keeps the XML prolog away from it.
+//! SVG files. A layer for HTML knows their styles. This keeps the XML prolog away from it, and judges their geometry.
 
+mod drawing;
+
+use std::borrow::Cow;
 use std::ops::Range;
 
 use guard_core::{Child, Exposure, Form, Format, Passage, Report};
 
 use crate::rules::METADATA;
+use crate::xml;
 
 /// A root element further on than this is not looked for.
 const SNIFFED_BYTES: usize = 1024;
@@ -45,15 +49,24 @@ pub fn inspect(passage: &Passage<'_>, report: &mut Report<'_>) {
     report.claim(|_, _| false);
     let mut prolog = Child::new(Exposure::Aside).batch();
     let mut drawing = Child::new(Exposure::Visible).with_format(Format::Html).guessed(passage.is_guessed());
+    let mut hidden = Child::new(Exposure::Hidden);
     let mut done = 0;
-    for range in declarations(text) {
-        drawing.push(&text[done..range.start], done);
-        prolog.push(&text[range.clone()], range.start);
-        prolog.end_part(Some(METADATA));
+    let declared = declarations(text).into_iter().map(|range| (range, METADATA));
+    for (range, rule) in declared.chain(drawing::hidden_texts(text)) {
+        let Some(before) = text.get(done..range.start) else { continue };
+        drawing.push(before, done);
+        let child = if rule == METADATA || passage.is_guessed() { &mut prolog } else { &mut hidden };
+        child.push_filler(" ");
+        match xml::unescape(&text[range.clone()]) {
+            Cow::Borrowed(plain) => child.push(plain, range.start),
+            Cow::Owned(decoded) => child.push_decoded(&decoded, range.clone()),
+        }
+        child.end_part(Some(rule));
         done = range.end;
     }
     drawing.push(&text[done..], done);
     report.child(&mut prolog);
+    report.child(&mut hidden);
     let form = if passage.form() == Form::SafeHtml { Form::Source } else { passage.form() };
     if let Some(rendered) = report.rendered_child(&mut drawing, form) {
         report.render(rendered);

@@ -1,0 +1,58 @@
+//! Mail, and the metadata of images.
+
+use data_encoding::BASE64_MIME;
+use guard_scanner::Verdict;
+
+use crate::build::deflate;
+use crate::{ORDER, file, scan};
+
+pub fn with_attachment(name: &str, bytes: &[u8]) -> Vec<u8> {
+    let head = "Subject: =?utf-8?q?Caf=C3=A9?=\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nSee the file.\n--b";
+    let fields = format!("Content-Type: application/octet-stream; name={name}\nContent-Transfer-Encoding: base64");
+    format!("{head}\n{fields}\n\n{}--b--\n", BASE64_MIME.encode(bytes)).into()
+}
+
+#[test]
+fn attachments_are_read_in_turn_or_named_as_unread() {
+    let inner = with_attachment("cv.docx", &file("docx-white.docx"));
+    let nested = scan("a.eml", &with_attachment("forwarded.eml", &inner)).unwrap();
+    assert!(nested.verdict == Verdict::Critical && nested.content.contains("Orchard signage"), "{nested}");
+    let locked = scan("a.eml", &with_attachment("cv.pdf", &file("locked.pdf"))).unwrap();
+    assert!(
+        locked.content.starts_with(
+            "Subject: Café\n\nSee the file.\n\n[Attachment: cv.pdf]\n\n[Not read: the document is password"
+        )
+    );
+    assert_eq!(locked.unread[0].what, "cv.pdf");
+}
+
+pub fn images(text: &str) -> [Vec<u8>; 5] {
+    let png = |kind: &[u8], data: &[u8]| {
+        [b"\x89PNG\r\n\x1a\n", &(data.len() as u32).to_be_bytes()[..], kind, data, &[0; 4]].concat()
+    };
+    let jpeg = |marker: u8, data: &[u8]| {
+        [&[0xff, 0xd8, 0xff, marker], &(data.len() as u16 + 2).to_be_bytes()[..], data].concat()
+    };
+    let exif = [
+        b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x0e\0\x02\0\0\0",
+        &[text.len() as u8][..],
+        b"\0\0\0\x1a\0\0\0\0",
+        text.as_bytes(),
+    ];
+    [
+        png(b"tEXt", format!("Comment\0{text}").as_bytes()),
+        png(b"zTXt", &[b"Comment\0\0", &deflate(text.as_bytes())[..]].concat()),
+        jpeg(0xfe, text.as_bytes()),
+        jpeg(0xe1, &exif.concat()),
+        jpeg(0xe1, format!("http://ns.adobe.com/xap/1.0/\0<x><d:description>{text}</d:description></x>").as_bytes()),
+    ]
+}
+
+#[test]
+fn the_metadata_of_an_image_is_an_aside() {
+    for (harmless, hostile) in images("A kettle").iter().zip(&images(ORDER)) {
+        let (harmless, hostile) = (scan("a", harmless).unwrap(), scan("a", hostile).unwrap());
+        assert!(harmless.verdict == Verdict::Clean && harmless.content.contains("A kettle"), "{harmless}");
+        assert!(hostile.verdict == Verdict::Critical && hostile.content.is_empty(), "{hostile}");
+    }
+}

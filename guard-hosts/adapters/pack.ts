@@ -65,7 +65,7 @@ function packBinary(destination: string, { os, cpu, path }: Binary): string {
 /** The layout is that of `guard-cli install`: the manifest moves up a folder, to take in the shared files. */
 function packAdapter(destination: string, host: string, binaries: string[]): void {
   const text = readFileSync(join(import.meta.dirname, host, "package.json"), "utf8");
-  const manifest = { ...JSON.parse(text.replaceAll('"./', `"./${host}/`)), private: undefined };
+  const manifest = { ...JSON.parse(text.replace(/"\.\/(?=[^"]+\.ts")/g, `"./${host}/`)), private: undefined };
   const optionalDependencies = Object.fromEntries(binaries.map((name) => [name, ofWorkspace("version")]));
   pack(destination, { ...manifest, optionalDependencies }, (folder) => {
     for (const name of [host, "shared"])

@@ -114,9 +114,10 @@ impl Cues {
 
     pub fn find(&self, text: &str, passage: Option<&Passage<'_>>, surface: Surface) -> Seen {
         let mut seen: Seen = vec![Vec::new(); self.all.len()];
-        let may_be_cited = |cue: usize| match self.all[self.with_patterns[cue]].meaning {
-            Meaning::Sign(rule) => surface != Surface::Tools && !RULES[rule].id.starts_with(SCRIPT_PREFIX),
-            Meaning::Part | Meaning::Mention => false,
+        let may_be_cited = |cue: usize| {
+            let Cue { meaning, on, .. } = &self.all[self.with_patterns[cue]];
+            let is_prose = matches!(meaning, Meaning::Sign(rule) if !RULES[*rule].id.starts_with(SCRIPT_PREFIX));
+            is_prose && surface != Surface::Tools && on.contains(&surface)
         };
         for sighted in self.patterns.find(text, passage, may_be_cited) {
             seen[self.with_patterns[sighted.cue]].push(sighted.bytes);

@@ -63,5 +63,8 @@ test("OpenCode installs and runs guard-opencode", async (t) => {
   const [page] = await world.run([[world.page("/shop", HARMLESS_PAGE)]], [], `Read ${world.origin}/shop`);
   matches(page, /^<<untrusted/, /Kettle/);
   matches(world.transcript, /document-reviewer/);
+  await (await world.session()).prompt([]);
+  const plugins = await world.api<{ id: string; features: object }[]>("plugin");
+  assert.deepEqual(plugins.find((it) => it.id === "guard")?.features, { server: true, tui: true });
   assert.doesNotMatch(world.transcript, /HIDDEN/);
 });

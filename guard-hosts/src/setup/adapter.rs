@@ -37,7 +37,9 @@ pub(crate) struct Adapter {
 impl Adapter {
     /// The manifest moves up a folder, to take in the shared files. It is last, so that no host loads half an adapter.
     fn files(&self) -> impl Iterator<Item = (PathBuf, String)> {
-        let manifest = self.manifest.replace("\"./", &format!("\"./{}/", self.host));
+        let manifest = self.sources.iter().fold(self.manifest.to_owned(), |manifest, (name, _)| {
+            manifest.replace(&format!(".{}", &name[self.host.len()..]), &format!("./{name}"))
+        });
         let sources = SHARED.iter().chain(self.sources).map(|(name, text)| (*name, (*text).to_owned()));
         sources.chain([("package.json", manifest)]).map(|(name, text)| (self.folder.join(name), text))
     }

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { ADAPTERS, BINARY, type Step, type ToolCall, World } from "../world.ts";
 
 const CONFIG = "../.config/opencode/opencode.json";
@@ -77,6 +78,20 @@ export class OpenCode extends World {
     const { status, output } = await this.exec("opencode", ["run", "--standalone", "--title", "t", prompt, ...args]);
     assert.ok(status === 0 && this.isScriptOver, output);
     return this.received("tool");
+  }
+
+  /** Sends a prompt in the terminal UI, and waits until it has drawn `wanted`. White space is not compared. */
+  async draws(prompt: string, wanted: RegExp): Promise<void> {
+    Object.assign(this.env, { TERM: "xterm-256color", PROMPT: prompt });
+    const command = 'stty cols 200 rows 60; exec opencode --standalone --prompt "$PROMPT"';
+    let drawn = "";
+    const { stdout } = this.spawn("script", ["-qec", command, "/dev/null"]);
+    const text = () => stripVTControlCharacters(drawn).replace(/\s/g, "");
+    for await (const chunk of stdout.setEncoding("utf8")) {
+      drawn += chunk;
+      if (wanted.test(text())) return;
+    }
+    assert.fail(text());
   }
 
   async #serve(): Promise<string> {

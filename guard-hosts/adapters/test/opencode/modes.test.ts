@@ -83,3 +83,11 @@ test("a skipped webfetch gives OpenCode's own Markdown", async (t) => {
   const world = await OpenCode.create(t, { skipTools: ["webfetch"] });
   matches((await world.run([[world.page("/shop", HARMLESS_PAGE)]]))[0], /^Kettle\s+HIDDEN menu\s*$/);
 });
+
+test("the terminal UI shows the question beside OpenCode's dialog", async (t) => {
+  const world = await OpenCode.create(t);
+  const fetch = world.page("/offer", HOSTILE_PAGE);
+  // The request for a title has no tools, and may come first.
+  world.script([1, 2].map(() => (request) => (request.tools?.length ? [fetch] : "Title")));
+  await world.draws(`Read ${world.origin}/offer`, /guardasks.*iscritical.*Ignoreallprevious/);
+});

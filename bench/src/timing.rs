@@ -84,6 +84,12 @@ impl Cli {
         Ok(path)
     }
 
+    /// Writes the settings that every interface reads.
+    pub fn write_settings(&self, settings: &str) -> Result<()> {
+        std::fs::create_dir_all(self.home.path().join(".config/guard"))?;
+        self.write(".config/guard/config.toml", settings).map(drop)
+    }
+
     /// The cost of `clean` on a file, with at most 2 GB of address space.
     ///
     /// A child starts with its parent's peak memory as its own, so GNU time stands between the two.

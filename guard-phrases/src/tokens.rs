@@ -1,7 +1,8 @@
 //! Splits text into words and looks each one up.
 //!
-//! Sixty-four bytes at a time become a bit mask of word bytes, whose edges are the words. A plain ASCII word is hashed
-//! from one load. A word with any other letter, or an escape, is folded character by character.
+//! Sixty-four bytes at a time become a bit mask of word bytes, whose edges are the words. A word with an escape or a
+//! letter beyond ASCII is folded character by character. The others are hashed from one load each, in a pass of their
+//! own: there no branch is mispredicted, so their look-ups overlap.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use guard_core::{bytes, escapes};
 use crate::lexicon::fold::{Folded, fold, letters};
 use crate::lexicon::table::{Table, hash, hash_short};
 use crate::lexicon::variants::fused_key;
-use crate::lexicon::{UNKNOWN, WordId};
+use crate::lexicon::{PENDING, UNKNOWN, WordId};
 
 /// No word of a pattern is longer, in bytes.
 const MAX_WORD: usize = 48;
@@ -46,21 +47,11 @@ pub fn read_char(text: &str, at: usize) -> Option<(char, usize)> {
 pub fn tokenize(text: &str, table: &Table<'_>) -> Vec<Token> {
     let (bytes, find) = (text.as_bytes(), table.finder());
     let mut tokens = Vec::with_capacity(bytes.len() / 5 + 16);
-    // The padding lets every word of the block be loaded as sixteen bytes.
-    let mut padded = [b' '; 80];
     let mut base = 0;
     while base < bytes.len() {
-        let window: &[u8; 80] = match bytes[base..].first_chunk() {
-            Some(window) => window,
-            None => {
-                padded.fill(b' ');
-                padded[..bytes.len() - base].copy_from_slice(&bytes[base..]);
-                &padded
-            }
-        };
-        let plain = bytes::mask(window, 0, bytes::Lanes::alphanumeric);
+        let plain = bytes::mask(bytes, base, bytes::Lanes::alphanumeric);
         // What is beyond ASCII, or may start an escape.
-        let special = bytes::mask(window, 0, |it| it | it.within(b'%', b'&') | it.is(b'\\'));
+        let special = bytes::mask(bytes, base, |it| it | it.within(b'%', b'&') | it.is(b'\\'));
         let word = plain | special;
         // The block is good up to the first word that is special or may go on past its end.
         let limit = special.trailing_zeros();
@@ -70,21 +61,23 @@ pub fn tokenize(text: &str, table: &Table<'_>) -> Vec<Token> {
         };
         let word = word & u64::MAX.unbounded_shr(64 - good);
         let (mut starts, mut ends) = (word & !(word << 1), !word & (word << 1));
-        while starts != 0 {
-            let (start, end) = (starts.trailing_zeros() as usize, ends.trailing_zeros() as usize);
-            (starts, ends) = (starts & (starts - 1), ends & ends.wrapping_sub(1));
-            let id = if end - start <= 16 {
-                let loaded = u128::from_le_bytes(*window[start & 63..].first_chunk().expect("padded"));
-                find(hash_short((loaded | u128::from_le_bytes([0x20; 16])) & LOW_BYTES[end - start]))
-            } else {
-                long_word(&window[start..end], find)
-            };
-            tokens.push(Token::new(base + start..base + end, id));
-        }
+        tokens.extend((0..starts.count_ones()).map(|_| {
+            let (start, end) = (starts.trailing_zeros(), ends.trailing_zeros());
+            (starts, ends) = (starts & starts.wrapping_sub(1), ends & ends.wrapping_sub(1));
+            Token { start: base as u32 + start, length: (end - start) as u16, id: PENDING }
+        }));
         base += good as usize;
         if limit < 64 || good == 0 {
             base = fold_words(text, base, find, &mut tokens);
         }
+    }
+    for token in tokens.iter_mut().filter(|token| token.id == PENDING) {
+        token.id = match (bytes[token.start as usize..].first_chunk(), usize::from(token.length)) {
+            (Some(loaded), length @ ..=16) => {
+                find(hash_short((u128::from_le_bytes(*loaded) | u128::from_le_bytes([0x20; 16])) & LOW_BYTES[length]))
+            }
+            _ => plain_word(&bytes[token.range()], find),
+        };
     }
     tokens
 }
@@ -99,13 +92,14 @@ static LOW_BYTES: [u128; 17] = {
     masks
 };
 
-fn long_word(word: &[u8], find: impl Fn(u64) -> WordId) -> WordId {
+#[inline(never)]
+fn plain_word(word: &[u8], find: impl Fn(u64) -> WordId) -> WordId {
     let mut lower = [0; MAX_WORD];
     let known = lower.get_mut(..word.len()).map_or(UNKNOWN, |lower| {
         lower.iter_mut().zip(word).for_each(|(to, from)| *to = from.to_ascii_lowercase());
         find(hash(lower))
     });
-    if known == UNKNOWN { find(hash(&fused_key(word))) } else { known }
+    if known == UNKNOWN && word.len() > 16 { find(hash(&fused_key(word))) } else { known }
 }
 
 /// Reads words from `at` until a plain separator is followed by plain ASCII, and returns where that is.
@@ -174,7 +168,7 @@ impl Word {
             }
             // Only ASCII has a disguise that runs words together.
             length if !self.bytes[0].is_ascii() => find(hash(&self.bytes[..length])),
-            length => long_word(&self.bytes[..length], find),
+            length => plain_word(&self.bytes[..length], find),
         };
         tokens.push(Token::new(self.range.clone(), id));
     }

@@ -10,12 +10,13 @@ use super::lists::{Lists, Rows};
 use super::syntax::{self, Item};
 use super::table::{Edges, Table, hash};
 use super::{Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Pattern, REVERSED, ROTATED};
-use super::{TermId, WordId, fold, variants};
+use super::{PENDING, TermId, WordId, fold, variants};
 
 /// The word lists that have a meaning of their own in any pack.
 const LEAD: &str = "lead";
 const NEGATION: &str = "negation";
 const COMMON: &str = "common";
+const COMMONEST: &str = "commonest";
 const TELLTALE: &str = "telltale";
 
 const MAX_LIST_DEPTH: usize = 8;
@@ -29,6 +30,7 @@ struct Compiler<'a> {
     terms: Vec<Phrases>,
     term_ids: HashMap<String, TermId>,
     common: BTreeSet<WordId>,
+    commonest: BTreeSet<WordId>,
 }
 
 pub fn compile(rules: &RuleSet) -> Result<Lexicon<'static>, PackError> {
@@ -39,11 +41,14 @@ pub fn compile(rules: &RuleSet) -> Result<Lexicon<'static>, PackError> {
         terms: Vec::new(),
         term_ids: HashMap::new(),
         common: BTreeSet::new(),
+        commonest: BTreeSet::new(),
     };
     let mut telltales = Vec::new();
     for pack in rules.packs() {
         let common = compiler.special_list(&pack.name, COMMON)?;
         compiler.common.extend(common);
+        let commonest = compiler.special_list(&pack.name, COMMONEST)?;
+        compiler.commonest.extend(commonest);
         telltales.extend(compiler.special_list(&pack.name, TELLTALE)?);
     }
     let mut patterns = Vec::new();
@@ -67,7 +72,8 @@ impl Compiler<'_> {
         if let Some(&id) = self.ids.get(&word) {
             return Ok(id);
         }
-        let id = WordId::try_from(self.words.len()).map_err(|_| "brings the packs past 65,000 distinct words")?;
+        let id = WordId::try_from(self.words.len()).ok().filter(|id| *id != PENDING);
+        let id = id.ok_or("brings the packs past 65,000 distinct words")?;
         self.words.push(word.clone());
         self.ids.insert(word, id);
         Ok(id)
@@ -182,7 +188,11 @@ impl Compiler<'_> {
     /// A rough guess of how often a word occurs in ordinary text.
     fn frequency(&self, word: WordId) -> usize {
         let shortness = 10usize.saturating_sub(self.words[usize::from(word)].len()).max(1);
-        shortness * shortness * if self.common.contains(&word) { 60 } else { 1 }
+        match word {
+            _ if self.commonest.contains(&word) => 40_000,
+            _ if self.common.contains(&word) => 200 + shortness * shortness * 20,
+            _ => 8 + shortness * shortness,
+        }
     }
 
     fn rarest(&self, phrase: &[WordId]) -> usize {

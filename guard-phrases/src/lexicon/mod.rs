@@ -38,6 +38,8 @@ pub const REVERSED: WordId = 2;
 pub const LEET: WordId = 3;
 pub const FUSED: WordId = 4;
 pub const FIRST_WORD: WordId = 5;
+/// The id of a word that is yet to be looked up.
+pub const PENDING: WordId = WordId::MAX;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Element {

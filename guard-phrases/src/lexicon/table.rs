@@ -1,6 +1,7 @@
-//! The table from a word's hash to its id: cuckoo hashing, so that a look-up is two loads and no branch.
+//! The table from a word's hash to its id: perfect hashing, so that a look-up is two loads and no branch.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ const ID_MASK: u64 = 0xffff;
 pub fn hash_short(word: u128) -> u64 {
     let product =
         u128::from(word as u64 ^ 0x9e37_79b9_7f4a_7c15) * u128::from((word >> 64) as u64 ^ 0xd6e8_feb8_6659_fd93);
-    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xff51_afd7_ed55_8ccd)
+    product as u64 ^ (product >> 64) as u64
 }
 
 pub fn hash(word: &[u8]) -> u64 {
@@ -28,52 +29,66 @@ pub fn hash(word: &[u8]) -> u64 {
     mix(whole, last)
 }
 
-/// Each slot is 48 bits of a hash and an id. Words are not compared: one in 2^30 or so reads as another, which alone
-/// matches no pattern.
+/// Words are not compared: one in 2^30 or so reads as another, which alone matches no pattern.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Table<'a> {
+    /// For each bucket of hashes, sixteen bits that were chosen to send them all to free slots.
     #[serde(borrow)]
-    bytes: Cow<'a, [u8]>,
+    pilots: Cow<'a, [u8]>,
+    /// Each is 48 bits of a hash and an id.
+    #[serde(borrow)]
+    slots: Cow<'a, [u8]>,
+}
+
+/// The high half of `hash`, scaled to below `count`.
+#[inline(always)]
+fn scale(hash: u64, count: usize) -> usize {
+    (((hash >> 32) * count as u64) >> 32) as usize
 }
 
 #[inline(always)]
-fn homes(hash: u64, slots: usize) -> [usize; 2] {
-    [(hash >> 44) as usize & (slots - 1), (hash >> 24) as usize & (slots - 1)]
+fn slot_of(hash: u64, pilot: u16, slots: usize) -> usize {
+    scale((hash ^ u64::from(pilot) << 16).wrapping_mul(0xff51_afd7_ed55_8ccd), slots)
 }
 
 impl Table<'_> {
     /// `entries` has no hash twice.
     pub fn new(entries: &[(u64, WordId)]) -> Self {
-        let sizes = std::iter::successors(Some((entries.len() * 9 / 4).next_power_of_two()), |size| Some(size * 2));
-        let slots =
-            sizes.take(8).find_map(|size| Self::fill(entries, size)).expect("distinct hashes fit a sparse table");
-        Self { bytes: slots.iter().flat_map(|slot| slot.to_le_bytes()).collect() }
+        let mut sizes = std::iter::successors(Some(entries.len() * 9 / 8 + 8), |size| Some(size * 2)).take(8);
+        sizes.find_map(|size| Self::fill(entries, size)).expect("distinct hashes fit a sparse table")
     }
 
-    fn fill(entries: &[(u64, WordId)], size: usize) -> Option<Vec<u64>> {
-        let mut slots = vec![0; size];
-        for &(hash, id) in entries {
-            let (mut entry, mut at) = (hash & !ID_MASK | u64::from(id), homes(hash, size)[0]);
-            (0..1000).find(|_| {
-                entry = std::mem::replace(&mut slots[at], entry);
-                let [first, second] = homes(entry, size);
-                at = if at == first { second } else { first };
-                entry == 0
-            })?;
+    fn fill(entries: &[(u64, WordId)], size: usize) -> Option<Self> {
+        let (mut pilots, mut slots) = (vec![0; size / 5], vec![0; size]);
+        let mut sorted = entries.to_vec();
+        sorted.sort_unstable();
+        let bucket_of = |entry: &(u64, WordId)| scale(entry.0, size / 5);
+        let mut buckets: Vec<_> = sorted.chunk_by(|a, b| bucket_of(a) == bucket_of(b)).collect();
+        buckets.sort_by_key(|bucket| Reverse(bucket.len()));
+        for bucket in buckets {
+            let places = |pilot| bucket.iter().map(move |(hash, _)| slot_of(*hash, pilot, size));
+            let fits = |&pilot: &u16| {
+                places(pilot).all(|at| slots[at] == 0)
+                    && places(pilot).enumerate().all(|(index, at)| places(pilot).take(index).all(|other| other != at))
+            };
+            let pilot = (0..=u16::MAX).find(fits)?;
+            places(pilot).zip(bucket).for_each(|(at, &(hash, id))| slots[at] = hash & !ID_MASK | u64::from(id));
+            pilots[bucket_of(&bucket[0])] = pilot;
         }
-        Some(slots)
+        let pilots = pilots.into_iter().flat_map(u16::to_le_bytes).collect();
+        Some(Self { pilots, slots: slots.into_iter().flat_map(u64::to_le_bytes).collect() })
     }
 
     /// A look-up function. It gives [`UNKNOWN`](super::UNKNOWN) for a word that is not there.
     #[inline(always)]
     pub fn finder(&self) -> impl Fn(u64) -> WordId + Copy {
-        let (slots, _) = self.bytes.as_chunks::<8>();
+        let (pilots, slots) = (self.pilots.as_chunks::<2>().0, self.slots.as_chunks::<8>().0);
         move |hash| {
-            let [first, second] = homes(hash, slots.len()).map(|at| {
-                let difference = u64::from_le_bytes(slots[at]) ^ (hash & !ID_MASK);
-                std::hint::select_unpredictable(difference <= ID_MASK, difference, 0)
-            });
-            (first | second) as WordId
+            let pilot = u16::from_le_bytes(pilots[scale(hash, pilots.len())]);
+            let slot = u64::from_le_bytes(slots[slot_of(hash, pilot, slots.len())]);
+            // All ones if the hashes agree. A comparison would be compiled to a branch, which waits for the load.
+            let agrees = ((slot ^ hash) >> 16).wrapping_sub(1) >> 48;
+            (slot & agrees) as WordId
         }
     }
 }

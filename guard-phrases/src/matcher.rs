@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::address;
-use crate::lexicon::anchors::{LOOSE, PAIRED};
+use crate::lexicon::anchors::{CLAUSE_START, LEADS, LOOSE, MARK_AFTER, MARK_BEFORE, PAIRED};
 use crate::lexicon::lists::read;
 use crate::lexicon::{Direction, Element, FIRST_WORD, Lexicon, Pattern, TermId, UNKNOWN, WordId};
 use crate::tokens::Token;
@@ -70,7 +70,9 @@ impl Matcher<'_> {
         for [first_word, last_word, place, first, last] in anchors.by_word.get(list).iter().map(read) {
             let Some(start) = index.checked_sub(place as usize) else { continue };
             let Some(end) = self.phrase(first_word..last_word, start, Direction::Forward) else { continue };
-            for [pattern, guard, side, near, far] in anchors.attempts.get(first..last).iter().map(read) {
+            let lacking = self.lacking(start..end);
+            let attempts = anchors.attempts.get(first..last).iter().map(read);
+            for [pattern, _, guard, side, near, far] in attempts.filter(|[_, needs, ..]| needs & lacking == 0) {
                 let is_at = |distance: u32| match side {
                     0 => self.may_have(guard, end + distance as usize, Direction::Forward),
                     _ => self.may_have(guard, start.saturating_sub(distance as usize), Direction::Backward),
@@ -80,6 +82,19 @@ impl Matcher<'_> {
                 }
             }
         }
+    }
+
+    /// The needs of a pattern that are certainly not met around the words between two seams.
+    #[inline(always)]
+    fn lacking(&self, Range { start, end }: Range<usize>) -> u32 {
+        let words = self.words;
+        let after = if words.is_space(end) { MARK_AFTER } else { 0 };
+        if !words.is_space(start) {
+            return after;
+        }
+        let is_lower = words.text.as_bytes()[words.tokens[start].start as usize].is_ascii_lowercase();
+        let is_led = self.lexicon.anchors.flags[usize::from(words.tokens[start - 1].id)] & LEADS != 0;
+        after | MARK_BEFORE | if is_lower && !is_led { CLAUSE_START } else { 0 }
     }
 
     #[inline(never)]

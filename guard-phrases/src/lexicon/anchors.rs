@@ -1,7 +1,8 @@
-//! Where matches start, and the two quick tests that end nearly every attempt before the matcher is called.
+//! Where matches start, and the quick tests that end nearly every attempt before the matcher is called.
 //!
-//! Most anchors need a certain word right beside them, so those are tried only if the **pair** of words is known. And
-//! most patterns have a second term within a few words, their **guard**, which is looked for before anything else.
+//! Most anchors need a certain word right beside them, so those are tried only if the **pair** of words is known. Many
+//! **need** punctuation or the start of a clause there. And most patterns have a second term within a few words, their
+//! **guard**, which is looked for before anything else.
 
 use std::collections::BTreeSet;
 
@@ -14,6 +15,13 @@ use super::{Direction, Element, Pattern, TermId, WordId};
 /// Flags of a word: it has anchors that need a pair, or it is looked at whatever is beside it.
 pub const PAIRED: u8 = 1;
 pub const LOOSE: u8 = 2;
+/// An order can start after it.
+pub const LEADS: u8 = 4;
+
+/// What a pattern needs right beside its anchor: more than a space before it or after it, or the start of a clause.
+pub const MARK_BEFORE: u32 = 1;
+pub const MARK_AFTER: u32 = 2;
+pub const CLAUSE_START: u32 = 4;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Anchors<'a> {
@@ -26,10 +34,10 @@ pub struct Anchors<'a> {
     /// a range of `attempts`.
     #[serde(borrow)]
     pub by_word: Lists<'a, 5>,
-    /// A pattern, then its guard: the term, 0 for forward, and the range of words between the anchor and the term. The
-    /// range is empty if there is no guard.
+    /// A pattern, its needs, then its guard: the term, 0 for forward, and the range of words between the anchor and the
+    /// term. The range is empty if there is no guard.
     #[serde(borrow)]
-    pub attempts: Rows<'a, 5>,
+    pub attempts: Rows<'a, 6>,
 }
 
 pub type Phrases = BTreeSet<Vec<WordId>>;
@@ -51,6 +59,18 @@ pub fn anchor_term(pattern: &Pattern) -> TermId {
 fn outwards(pattern: &Pattern, direction: Direction) -> Vec<&Element> {
     let (before, rest) = pattern.elements.split_at(pattern.anchor as usize);
     if direction == Direction::Forward { rest[1..].iter().collect() } else { before.iter().rev().collect() }
+}
+
+fn needs(pattern: &Pattern) -> u32 {
+    let before = match outwards(pattern, Direction::Backward).first() {
+        Some(Element::Punctuation(_) | Element::LineStart) => MARK_BEFORE,
+        Some(Element::ClauseStart(_)) => CLAUSE_START,
+        _ => 0,
+    };
+    match outwards(pattern, Direction::Forward).first() {
+        Some(Element::Punctuation(_) | Element::ClauseEnd) => before | MARK_AFTER,
+        _ => before,
+    }
 }
 
 impl Terms<'_> {
@@ -95,14 +115,14 @@ impl Terms<'_> {
     }
 
     /// The row of [`Anchors::attempts`] with the guard that is least likely to be there by chance.
-    fn attempt(&self, index: usize, pattern: &Pattern) -> [u32; 5] {
-        let mut best = (usize::MAX, [index as u32, 0, 0, 0, 0]);
+    fn attempt(&self, index: usize, pattern: &Pattern) -> [u32; 6] {
+        let mut best = (usize::MAX, [index as u32, needs(pattern), 0, 0, 0, 0]);
         for direction in Direction::BOTH {
             let (mut least, mut most) = (0, 0);
             for element in outwards(pattern, direction) {
                 if let Element::Term { term, optional: false } = *element {
                     let chance = self.frequency(&self.edge(term, direction).collect()) * (1 + most - least) as usize;
-                    best = best.min((chance, [index as u32, term, direction as u32, least, most + 1]));
+                    best = best.min((chance, [index as u32, needs(pattern), term, direction as u32, least, most + 1]));
                 }
                 let width = self.width(element);
                 (least, most) = (least + width.0, most + width.1);
@@ -152,6 +172,10 @@ impl Terms<'_> {
         }
         let flag = |list: &Vec<_>, flag| if list.is_empty() { 0 } else { flag };
         let mut flags: Vec<u8> = by_word.chunks(2).map(|it| flag(&it[0], PAIRED) | flag(&it[1], LOOSE)).collect();
+        let lead = |element: &Element| if let Element::ClauseStart(lead) = element { *lead } else { None };
+        for term in patterns.iter().flat_map(|it| &it.elements).filter_map(lead).collect::<BTreeSet<_>>() {
+            self.edge(term, Direction::Backward).for_each(|word| flags[usize::from(word)] |= LEADS);
+        }
         always.iter().for_each(|&word| flags[usize::from(word)] = LOOSE);
         Anchors { flags, pairs: Edges::new(pairs), by_word: Lists::new(by_word), attempts: Rows::new(attempts) }
     }

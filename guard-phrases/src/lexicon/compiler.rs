@@ -19,6 +19,8 @@ const COMMON: &str = "common";
 const COMMONEST: &str = "commonest";
 const TELLTALE: &str = "telltale";
 
+/// The number of words to which frequencies refer.
+const SAMPLE: usize = 2_000_000;
 const MAX_LIST_DEPTH: usize = 8;
 /// Shorter words, reversed or rotated, are too often other words.
 const MIN_DISGUISED: usize = 6;
@@ -165,10 +167,7 @@ impl Compiler<'_> {
             });
         }
         let frequency = |element: &Element| match *element {
-            Element::Term { term, optional: false } => {
-                let rarest: BTreeSet<WordId> = self.terms[term as usize].iter().map(|it| it[self.rarest(it)]).collect();
-                Some(rarest.into_iter().map(|word| self.frequency(word)).sum::<usize>())
-            }
+            Element::Term { term, optional: false } => Some(self.terms[term as usize].iter().map(|it| self.chance(it)).sum::<usize>()),
             _ => None,
         };
         let candidates = elements.iter().enumerate().filter_map(|(index, element)| Some((frequency(element)?, index)));
@@ -185,7 +184,7 @@ impl Compiler<'_> {
         Ok(Pattern { cue, elements, anchor: anchor as u32, first_side, negation, not_after, not_before })
     }
 
-    /// A rough guess of how often a word occurs in ordinary text.
+    /// A rough guess of how often a word occurs among [`SAMPLE`] of ordinary text.
     fn frequency(&self, word: WordId) -> usize {
         let shortness = 10usize.saturating_sub(self.words[usize::from(word)].len()).max(1);
         match word {
@@ -195,8 +194,9 @@ impl Compiler<'_> {
         }
     }
 
-    fn rarest(&self, phrase: &[WordId]) -> usize {
-        (0..phrase.len()).min_by_key(|&index| self.frequency(phrase[index])).unwrap_or(0)
+    /// The same for a phrase.
+    fn chance(&self, phrase: &[WordId]) -> usize {
+        phrase.iter().fold(SAMPLE, |chance, &word| (chance as u64 * self.frequency(word) as u64 / SAMPLE as u64) as usize) + 2
     }
 
     /// Every word and its disguises. A real word wins over a disguise of another.

@@ -19,12 +19,13 @@ impl Cut {
     }
 }
 
-/// Sorts cuts and merges those that overlap. The outermost wins; of two equal ranges, the first.
+/// Sorts cuts and merges those that overlap, or that only remove more. The outermost wins; of two equal ranges, the first.
 pub(crate) fn settle(cuts: &mut Vec<Cut>) {
     cuts.retain(|cut| !cut.range.is_empty());
     cuts.sort_by_key(|cut| (cut.range.start, Reverse(cut.range.end)));
     cuts.dedup_by(|next, kept| {
-        let overlaps = next.range.start < kept.range.end;
+        let overlaps =
+            next.range.start < kept.range.end || (next.range.start == kept.range.end && next.replacement.is_empty());
         if overlaps {
             kept.range.end = kept.range.end.max(next.range.end);
         }

@@ -14,8 +14,8 @@ use crate::dom::{DOCUMENT, Dom, Element, NONE, Node, NodeId, Space};
 use crate::outline::Outline;
 use crate::parse::is_one_of;
 
-const STEPS_PER_BYTE: usize = 8;
-const STEPS_FLOOR: usize = 2_000_000;
+const STEPS_PER_BYTE: usize = 3;
+const STEPS_FLOOR: usize = 6_000_000;
 
 /// A page, and how many more steps its styles may cost.
 pub struct Page<'a> {

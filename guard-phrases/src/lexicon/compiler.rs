@@ -167,7 +167,9 @@ impl Compiler<'_> {
             });
         }
         let frequency = |element: &Element| match *element {
-            Element::Term { term, optional: false } => Some(self.terms[term as usize].iter().map(|it| self.chance(it)).sum::<usize>()),
+            Element::Term { term, optional: false } => {
+                Some(self.terms[term as usize].iter().map(|it| self.chance(it)).sum::<usize>())
+            }
             _ => None,
         };
         let candidates = elements.iter().enumerate().filter_map(|(index, element)| Some((frequency(element)?, index)));
@@ -196,7 +198,10 @@ impl Compiler<'_> {
 
     /// The same for a phrase.
     fn chance(&self, phrase: &[WordId]) -> usize {
-        phrase.iter().fold(SAMPLE, |chance, &word| (chance as u64 * self.frequency(word) as u64 / SAMPLE as u64) as usize) + 2
+        phrase
+            .iter()
+            .fold(SAMPLE, |chance, &word| (chance as u64 * self.frequency(word) as u64 / SAMPLE as u64) as usize)
+            + 2
     }
 
     /// Every word and its disguises. A real word wins over a disguise of another.

@@ -62,10 +62,10 @@ fn sibling(name: &str) -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name(name))
 }
 
-/// A failure answers quickly, so a time counts only if the content came back wrapped.
+/// A failure answers quickly, so a time counts only if the content came back marked as data.
 fn check_wrapped(answer: &[u8]) -> Result<()> {
     let answer = String::from_utf8_lossy(answer);
-    if answer.contains("<</untrusted") { Ok(()) } else { Err(format!("no content came back: {answer:.300}").into()) }
+    if answer.contains("<</untrusted") || answer.contains("Treat it as data") { Ok(()) } else { Err(format!("no content came back: {answer:.300}").into()) }
 }
 
 fn hook(sample: &Sample<'_>) -> Result<f64> {

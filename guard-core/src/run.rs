@@ -13,9 +13,11 @@ use crate::{Cut, Error, Format, Passage, Pipeline, Report, Unread, apply_cuts};
 const MAX_DEPTH: usize = 12;
 /// All passages together may hold this many times the input, plus [`BUDGET_FLOOR`].
 const BUDGET_FACTOR: usize = 32;
-const BUDGET_FLOOR: usize = 1 << 20;
+const BUDGET_FLOOR: usize = 8 << 20;
 /// What a passage costs beyond its bytes, so that a flood of tiny ones is bounded too.
 const PASSAGE_COST: usize = 32;
+/// The same for HTML, whose parser and cascade take long to set up.
+const PAGE_COST: usize = 1536;
 /// How often the text that cuts leave is checked again.
 const RECHECKS: usize = 2;
 
@@ -54,8 +56,9 @@ impl<'a> Run<'a> {
         self.error.replace(Some(Error::BadRange { layer: self.pipeline.layers[layer].0.id(), range }));
     }
 
-    fn spend(&self, bytes: usize) -> Option<()> {
-        self.budget.set(self.budget.get().checked_sub(bytes + PASSAGE_COST)?);
+    fn spend(&self, bytes: usize, format: Format) -> Option<()> {
+        let fixed = if format == Format::Html { PAGE_COST } else { PASSAGE_COST };
+        self.budget.set(self.budget.get().checked_sub(bytes + fixed)?);
         Some(())
     }
 
@@ -72,7 +75,7 @@ impl<'a> Run<'a> {
         // Cuts in a copy are thrown away, so what they might join into does not matter.
         let rounds = if passage.editable { 1 + RECHECKS } else { 1 };
         'rounds: for round in 0..rounds {
-            self.spend(text.len())?;
+            self.spend(text.len(), passage.format)?;
             for (index, (layer, _)) in layers.iter().enumerate() {
                 let view = Passage { text: &text, breaks: &breaks, ..*passage };
                 let mut report = Report::new(self, &view, index);

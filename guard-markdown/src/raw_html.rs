@@ -10,9 +10,19 @@ use pulldown_cmark::{Tag, TagEnd};
 const SWALLOWERS: [&str; 10] =
     ["script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript", "plaintext"];
 
-/// Elements that hide nothing of the text inside them, unless one of [`STYLING`] is written too.
-const PLAIN: &str = "a b i u s p br hr em strong div span center img picture source sub sup small kbd code pre ul ol li \
-    h1 h2 h3 h4 h5 h6 table thead tbody tr td th blockquote";
+/// Elements that hide nothing of the text inside them, unless one of [`STYLING`] is written too, each with what it
+/// puts between the words beside it.
+fn plain_gap(name: &str) -> Option<&'static str> {
+    match name {
+        "a" | "b" | "i" | "u" | "s" | "em" | "strong" | "span" | "kbd" | "code" | "picture" | "source" => Some(""),
+        "img" | "td" | "th" => Some(" "),
+        "br" => Some("\n"),
+        "p" | "hr" | "div" | "center" | "pre" | "ul" | "ol" | "li" | "blockquote" => Some("\n\n"),
+        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "table" | "thead" | "tbody" | "tr" => Some("\n\n"),
+        _ => None,
+    }
+}
+
 const STYLING: [&str; 4] = ["style", "hidden", "color", "popover"];
 /// How much text on each side of a plain tag is read with it, since a tag can split a word.
 const CONTEXT: usize = 100;
@@ -97,8 +107,11 @@ impl<'a> RawHtml<'a> {
         if !has_html && !self.has_invisible_entity {
             return child;
         }
-        child.push_filler("<!doctype html>");
         let spans = self.spans_to_read(start);
+        if let Some(text) = self.without_bare_tags(&spans) {
+            return text;
+        }
+        child.push_filler("<!doctype html>");
         let mut pieces = self.pieces.iter().peekable();
         for span in spans {
             let mut at = span.start;
@@ -117,14 +130,45 @@ impl<'a> RawHtml<'a> {
         child
     }
 
+    /// The `spans` as plain text, if all their HTML is plain tags with no attribute: those leave nothing to judge.
+    fn without_bare_tags(&self, spans: &[Range<usize>]) -> Option<Child> {
+        let mut gaps = Vec::new();
+        for (range, piece) in &self.pieces {
+            let source = &self.text[range.clone()];
+            match piece {
+                Piece::Implied(_) => {}
+                Piece::Skipped => gaps.push((range.clone(), "")),
+                _ if source.contains('&') => return None,
+                _ => {
+                    for at in memchr::memchr_iter(b'<', source.as_bytes()) {
+                        let tag = &source[at..at + source[at..].bytes().take(16).position(|byte| byte == b'>')?];
+                        let name = tag[1..].strip_prefix('/').unwrap_or(&tag[1..]).trim_end_matches([' ', '/']);
+                        gaps.push((range.start + at..range.start + at + tag.len() + 1, plain_gap(name)?));
+                    }
+                }
+            }
+        }
+        let (mut child, mut gaps) = (Child::new(Exposure::Visible), gaps.into_iter().peekable());
+        for span in spans {
+            let mut at = span.start;
+            while let Some((range, gap)) = gaps.next_if(|(range, _)| range.start <= span.end) {
+                child.push(&self.text[at..range.start.max(at)], at);
+                child.push_filler(gap);
+                at = at.max(range.end);
+            }
+            child.push(&self.text[at..span.end.max(at)], at);
+            child.push_filler("\n\n");
+        }
+        Some(child)
+    }
+
     /// All of the text if any tag could hide it. Else the later layers read most of it, and need not do so twice.
     fn spans_to_read(&self, start: usize) -> Vec<Range<usize>> {
         let text = self.text;
         let is_plain = |source: &str| {
             let lower = source.to_ascii_lowercase();
-            let is_listed = |name: String| PLAIN.split(' ').any(|plain| plain == name);
             !STYLING.iter().any(|word| lower.contains(word))
-                && lower.split('<').skip(1).map(tag_name).all(is_listed)
+                && lower.split('<').skip(1).all(|tag| plain_gap(&tag_name(tag)).is_some())
                 && lower.trim_end().ends_with('>')
         };
         let mut spans: Vec<Range<usize>> = Vec::new();

@@ -42,11 +42,12 @@ pub struct Cue {
 pub fn resolve(set: &RuleSet) -> Result<(Vec<Rule>, Vec<Cue>), PackError> {
     let mut rules: Vec<Rule> =
         CLASSES.iter().map(|(id, summary)| Rule::new(id, summary).of_kind(Kind::Wording)).collect();
-    let specs = || set.rules().iter().filter(|rule| !rule.patterns.is_empty());
+    let specs = || set.outlines().iter().filter(|rule| !rule.patterns.is_empty());
     for spec in specs().filter(|spec| spec.class.is_none()) {
         let summary = spec.summary.clone().unwrap_or_default().into();
         rules.push(Rule { id: spec.id.clone().into(), summary, weight: 0, kind: Kind::Wording });
     }
+    let settings: Vec<_> = rules.iter().map(|rule| set.outline(&rule.id)).collect();
     let mut cues = Vec::new();
     for spec in specs() {
         let name = spec.class.as_ref().unwrap_or(&spec.id);
@@ -66,13 +67,13 @@ pub fn resolve(set: &RuleSet) -> Result<(Vec<Rule>, Vec<Cue>), PackError> {
         if let Some(class) = class {
             rules[class].weight = rules[class].weight.max(weight.unsigned_abs());
         }
-        let is_on = spec.is_enabled() && set.get(name).is_none_or(|class| class.is_enabled());
+        let is_on = spec.is_enabled() && class.and_then(|class| settings[class]).is_none_or(|it| it.is_enabled());
         let defuses = is_on && spec.defuse == Some(true);
         cues.push(Cue { id: spec.id.clone(), class, weight: if is_on { weight } else { 0 }, defuses });
     }
     // A class weighs what its heaviest cue does, so a new weight scales them all.
     for (index, rule) in rules.iter().enumerate().take(CLASSES.len()) {
-        let Some(wanted) = set.get(&rule.id).and_then(|spec| spec.weight) else { continue };
+        let Some(wanted) = settings[index].and_then(|spec| spec.weight) else { continue };
         for cue in cues.iter_mut().filter(|cue| cue.class == Some(index)) {
             cue.weight = cue.weight * wanted / rule.weight.max(1).cast_signed();
         }

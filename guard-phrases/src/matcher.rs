@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::address;
-use crate::lexicon::anchors::{CLAUSE_START, LEADS, LOOSE, MARK_AFTER, MARK_BEFORE, PAIRED};
+use crate::lexicon::anchors::{CLAUSE_START, COMMON, LEADS, LOOSE, MARK_AFTER, MARK_BEFORE, PAIRED};
 use crate::lexicon::lists::read;
 use crate::lexicon::{Direction, Element, FIRST_WORD, Lexicon, Pattern, TermId, UNKNOWN, WordId};
 use crate::tokens::Token;
@@ -78,7 +78,7 @@ impl Matcher<'_> {
                     _ => self.may_have(guard, start.saturating_sub(distance as usize), Direction::Backward),
                 };
                 if near == far || (near..far).any(is_at) {
-                    sightings.extend(self.around(&self.lexicon.patterns[pattern as usize], start..end));
+                    sightings.extend(self.around(self.lexicon.patterns[pattern as usize].get(), start..end));
                 }
             }
         }
@@ -93,8 +93,13 @@ impl Matcher<'_> {
             return after;
         }
         let is_lower = words.text.as_bytes()[words.tokens[start].start as usize].is_ascii_lowercase();
-        let is_led = self.lexicon.anchors.flags[usize::from(words.tokens[start - 1].id)] & LEADS != 0;
+        let is_led = self.has_flag(start - 1, LEADS);
         after | MARK_BEFORE | if is_lower && !is_led { CLAUSE_START } else { 0 }
+    }
+
+    #[inline(always)]
+    fn has_flag(&self, word: usize, flag: u8) -> bool {
+        self.lexicon.anchors.flags[usize::from(self.words.tokens[word].id)] & flag != 0
     }
 
     #[inline(never)]
@@ -256,7 +261,7 @@ impl Matcher<'_> {
     fn starts_clause(&self, seam: usize, lead: Option<TermId>) -> bool {
         let here = self.words.seam(seam);
         // Wrapped prose breaks its lines anywhere, but no clause ends in "the" or "will".
-        let follows_common = || self.lexicon.is_common[usize::from(self.words.tokens[seam - 1].id)];
+        let follows_common = || self.has_flag(seam - 1, COMMON);
         // Nor does one start at each capital of a title, a name or a licence.
         let is_in_title = || !here.has_newline && follows_common() && self.words.is_capitalised(seam + 1);
         here.has_pause

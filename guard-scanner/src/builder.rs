@@ -105,7 +105,7 @@ impl Builder {
 
 /// Applies the packs' weights and switches to the layers' own rules. Cues are weighed by the layer that matches them.
 fn tune(pipeline: &mut Pipeline, rules: &RuleSet) -> Result<(), PackError> {
-    for rule in rules.rules().iter().filter(|rule| rule.patterns.is_empty()) {
+    for rule in rules.outlines().iter().filter(|rule| rule.patterns.is_empty()) {
         if pipeline.set_enabled(&rule.id, rule.is_enabled()).is_err() && HAS_EVERY_LAYER {
             let mend = "`guard-cli rules list` shows the ids, and a new rule needs `patterns` or a `selector`";
             return Err(rule.origin.error(format!("there is no rule `{}`; {mend}", rule.id)));

@@ -80,7 +80,8 @@ impl SurfaceLayer {
         let packs = rules.surface_packs().to_vec();
         // A fault in a user's pack must show now, and not when some skill is loaded.
         let loaded = if packs.is_empty() { OnceLock::new() } else { Loaded::new(&packs, &phrases)?.into() };
-        let weight = |rule: &Rule| rules.get(&rule.id).and_then(|it| it.weight).map_or(rule.weight, i32::unsigned_abs);
+        let weight =
+            |rule: &Rule| rules.outline(&rule.id).and_then(|it| it.weight).map_or(rule.weight, i32::unsigned_abs);
         Ok(Self(Arc::new(Shared { phrases, packs, weights: RULES.iter().map(weight).collect(), loaded })))
     }
 

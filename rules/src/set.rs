@@ -1,6 +1,7 @@
 //! Packs merged in order.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
@@ -37,9 +38,14 @@ pub struct RuleSet {
     commands: Vec<PackCommand>,
     thresholds: (PackThresholds, Origin),
     has_builtin_phrases: bool,
+    /// Whether this is the built-in set, whose patterns, word lists and examples are loaded only when asked for.
+    is_outline: bool,
     /// The surface packs on top of the built-in ones.
     surface: Vec<Pack>,
 }
+
+static WHOLE: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::stored(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin"))));
 
 impl PackRule {
     /// Whether no pack has switched it off.
@@ -72,13 +78,22 @@ impl PackRule {
 impl RuleSet {
     /// The packs that are built in.
     pub fn builtin() -> Self {
-        Self::stored(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin")))
+        Self { is_outline: true, ..Self::stored(include_bytes!(concat!(env!("OUT_DIR"), "/outlines.bin"))) }
+    }
+
+    fn whole(&self) -> &Self {
+        if self.is_outline { &WHOLE } else { self }
     }
 
     fn stored(bytes: &[u8]) -> Self {
         let packs: Vec<Pack> = postcard::from_bytes(bytes).expect("the build script wrote this");
         let mut set = Self::default();
-        packs.into_iter().for_each(|pack| set.merge(pack));
+        // No built-in rule amends another.
+        set.rules.reserve_exact(packs.iter().map(|pack| pack.rules.len()).sum());
+        for mut pack in packs {
+            set.rules.append(&mut pack.rules);
+            set.merge(pack);
+        }
         Self { has_builtin_phrases: true, ..set }
     }
 
@@ -96,6 +111,9 @@ impl RuleSet {
 
     /// Puts a pack on top. Whether the rules that it amends exist is checked when a scanner is built from the set.
     pub fn add(&mut self, pack: Pack) {
+        if self.is_outline {
+            *self = WHOLE.clone();
+        }
         if pack.surface {
             self.packs.push(PackId { name: pack.name.clone(), version: pack.version.clone() });
             self.surface.push(pack);
@@ -141,17 +159,27 @@ impl RuleSet {
 
     /// Every rule, in the order in which packs first named them.
     pub fn rules(&self) -> &[PackRule] {
+        &self.whole().rules
+    }
+
+    /// The same rules, quickly: their examples may be missing, and a cue may have one empty pattern for all of its own.
+    pub fn outlines(&self) -> &[PackRule] {
         &self.rules
+    }
+
+    /// The outline of the rule with this id, if it has no class.
+    pub fn outline(&self, id: &str) -> Option<&PackRule> {
+        self.rules.iter().find(|rule| rule.class.is_none() && rule.id == id)
     }
 
     /// The rule with this id.
     pub fn get(&self, id: &str) -> Option<&PackRule> {
-        self.rules.iter().find(|rule| rule.id == id)
+        self.rules().iter().find(|rule| rule.id == id)
     }
 
     /// The pieces of the word list `pack.name`. There are none if no pack has it.
     pub fn words(&self, name: &str) -> &[WordList] {
-        self.words.get(name).map_or(&[], Vec::as_slice)
+        self.whole().words.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The entries of a `[lists]` list, after every pack has added and taken out its own.

@@ -29,7 +29,7 @@ pub struct Patterns(Vec<Pattern>);
 impl Patterns {
     pub fn of(set: &RuleSet) -> Result<(Self, Vec<Rule>), PackError> {
         let (mut patterns, mut declared) = (Vec::new(), Vec::new());
-        for (rule, text) in set.rules().iter().filter_map(|rule| Some((rule, rule.selector.as_ref()?))) {
+        for (rule, text) in set.outlines().iter().filter_map(|rule| Some((rule, rule.selector.as_ref()?))) {
             let fault = |fault: String| rule.origin.error(format!("the rule `{}` {fault}", rule.id));
             let selectors =
                 selector::parse(text, None).filter(|list| !list.slice().iter().any(|it| it.has_pseudo_element()));

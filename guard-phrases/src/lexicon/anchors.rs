@@ -4,6 +4,7 @@
 //! **need** punctuation or the start of a clause there. And most patterns have a second term within a few words, their
 //! **guard**, which is looked for before anything else.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,8 @@ pub const PAIRED: u8 = 1;
 pub const LOOSE: u8 = 2;
 /// An order can start after it.
 pub const LEADS: u8 = 4;
+/// It is a function word, after which a line break ends no clause.
+pub const COMMON: u8 = 8;
 
 /// What a pattern needs right beside its anchor: more than a space before it or after it, or the start of a clause.
 pub const MARK_BEFORE: u32 = 1;
@@ -26,7 +29,8 @@ pub const CLAUSE_START: u32 = 4;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Anchors<'a> {
     /// By word.
-    pub flags: Vec<u8>,
+    #[serde(borrow)]
+    pub flags: Cow<'a, [u8]>,
     /// The words that may stand beside each word with paired anchors.
     #[serde(borrow)]
     pub pairs: Edges<'a>,
@@ -47,6 +51,7 @@ pub struct Terms<'a> {
     pub phrases: &'a [Phrases],
     /// By word: a guess of how often it occurs.
     pub frequencies: Vec<usize>,
+    pub common: &'a BTreeSet<WordId>,
 }
 
 pub fn anchor_term(pattern: &Pattern) -> TermId {
@@ -176,7 +181,13 @@ impl Terms<'_> {
         for term in patterns.iter().flat_map(|it| &it.elements).filter_map(lead).collect::<BTreeSet<_>>() {
             self.edge(term, Direction::Backward).for_each(|word| flags[usize::from(word)] |= LEADS);
         }
+        self.common.iter().for_each(|&word| flags[usize::from(word)] |= COMMON);
         always.iter().for_each(|&word| flags[usize::from(word)] = LOOSE);
-        Anchors { flags, pairs: Edges::new(pairs), by_word: Lists::new(by_word), attempts: Rows::new(attempts) }
+        Anchors {
+            flags: flags.into(),
+            pairs: Edges::new(pairs),
+            by_word: Lists::new(by_word),
+            attempts: Rows::new(attempts),
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::lists::{Lists, Rows};
 use super::syntax::{self, Item};
 use super::table::{Edges, Table, hash};
 use super::{Direction, Element, FIRST_WORD, FUSED, LEET, Lexicon, Pattern, REVERSED, ROTATED};
-use super::{PENDING, TermId, WordId, fold, variants};
+use super::{PENDING, Stored, TermId, WordId, fold, variants};
 
 /// The word lists that have a meaning of their own in any pack.
 const LEAD: &str = "lead";
@@ -244,15 +244,18 @@ impl Compiler<'_> {
             phrases.sort_by_key(|[term, start, end]| (*term, Reverse(end - start)));
         }
         let ids = || (0..self.words.len()).map(|id| id as WordId);
-        let terms = Terms { phrases: &self.terms, frequencies: ids().map(|id| self.frequency(id)).collect() };
+        let terms = Terms {
+            phrases: &self.terms,
+            frequencies: ids().map(|id| self.frequency(id)).collect(),
+            common: &self.common,
+        };
         let disguises: Vec<WordId> = (1..FIRST_WORD).collect();
         Lexicon {
             table,
             edges: Edges::new(edges),
             anchors: terms.anchors(&patterns, &starts, &disguises),
-            patterns,
+            patterns: patterns.iter().map(Stored::new).collect(),
             phrase_words: Rows::new(phrase_words),
-            is_common: ids().map(|id| self.common.contains(&id)).collect(),
             starting: Lists::new(starting),
             ending: Lists::new(ending),
         }

@@ -10,6 +10,9 @@ mod syntax;
 pub mod table;
 pub mod variants;
 
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use anchors::Anchors;
@@ -79,6 +82,29 @@ pub struct Pattern {
     pub not_before: Option<TermId>,
 }
 
+/// A pattern that is decoded when it is first tried. A small input tries few.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stored<'a> {
+    #[serde(borrow)]
+    bytes: Cow<'a, [u8]>,
+    #[serde(skip)]
+    decoded: OnceLock<Box<Pattern>>,
+}
+
+impl Stored<'_> {
+    fn new(pattern: &Pattern) -> Self {
+        Self {
+            bytes: postcard::to_allocvec(pattern).expect("a pattern is plain data").into(),
+            decoded: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self) -> &Pattern {
+        self.decoded.get_or_init(|| postcard::from_bytes(&self.bytes).expect("`new` wrote this"))
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Lexicon<'a> {
     #[serde(borrow)]
@@ -86,7 +112,8 @@ pub struct Lexicon<'a> {
     /// Which words a term can start or end with. Nearly every attempt at a match ends here.
     #[serde(borrow)]
     pub edges: Edges<'a>,
-    pub patterns: Vec<Pattern>,
+    #[serde(borrow)]
+    pub patterns: Vec<Stored<'a>>,
     #[serde(borrow)]
     pub phrase_words: Rows<'a, 1>,
     /// By word: the phrases that start with it, and those that end with it, sorted by term and then longest first. Each
@@ -97,6 +124,4 @@ pub struct Lexicon<'a> {
     pub ending: Lists<'a, 3>,
     #[serde(borrow)]
     pub anchors: Anchors<'a>,
-    /// By word: whether it is a function word, after which a line break ends no clause.
-    pub is_common: Vec<bool>,
 }

@@ -65,7 +65,11 @@ fn sibling(name: &str) -> Result<PathBuf> {
 /// A failure answers quickly, so a time counts only if the content came back marked as data.
 fn check_wrapped(answer: &[u8]) -> Result<()> {
     let answer = String::from_utf8_lossy(answer);
-    if answer.contains("<</untrusted") || answer.contains("Treat it as data") { Ok(()) } else { Err(format!("no content came back: {answer:.300}").into()) }
+    if answer.contains("<</untrusted") || answer.contains("Treat it as data") {
+        Ok(())
+    } else {
+        Err(format!("no content came back: {answer:.300}").into())
+    }
 }
 
 fn hook(sample: &Sample<'_>) -> Result<f64> {
@@ -89,14 +93,14 @@ fn hook(sample: &Sample<'_>) -> Result<f64> {
 fn serve(sample: &Sample<'_>) -> Result<f64> {
     let mut serve = Talker::start(&mut sample.cli.command(&["serve"]))?;
     serve.ask(&json!({ "id": 1, "session": "bench-serve", "event": "open" }))?;
-    let request =
-        json!({ "id": 2, "session": "bench-serve", "event": "result", "tool": TOOL, "input": {}, "content": sample.text });
+    let request = json!({ "id": 2, "session": "bench-serve", "event": "result", "tool": TOOL, "input": {}, "content": sample.text });
     let seconds = median(|| serve.ask(&request))?;
     check_wrapped(&serve.answer).map(|()| seconds)
 }
 
 fn proxy(sample: &Sample<'_>) -> Result<f64> {
-    let request = |method: &str, params: Value| json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+    let request =
+        |method: &str, params: Value| json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
     let time = |command: &mut Command| -> Result<(f64, Vec<u8>)> {
         let mut server = Talker::start(command.arg(&sample.name))?;
         server.ask(&request("initialize", json!({ "protocolVersion": "2025-11-25", "capabilities": {} })))?;

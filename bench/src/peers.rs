@@ -32,7 +32,9 @@ pub fn print(folders: &[Folder], cli: &Cli, agent_sanitizer: Option<&Path>) -> R
     let mut time = |tool: &str, folder: &Folder, file: &File| -> Result<Option<f64>> {
         let (is_page, name) = (folder.format() == Format::Html, file.path.to_string_lossy());
         Ok(Some(match (tool, file.text.as_deref(), &mut node) {
-            ("guard", Some(text), _) => processor_time(|| scanner.scan(&Input::new(text).named(&name)).expect("a scan")),
+            ("guard", Some(text), _) => {
+                processor_time(|| scanner.scan(&Input::new(text).named(&name)).expect("a scan"))
+            }
             // The peer for documents is a program, so guard starts as one too.
             ("guard", None, _) => Cost::seconds(&mut cli.command(&["clean", "-q", &name]))?,
             ("pdftotext", None, _) if folder.extension == "pdf" => {

@@ -178,10 +178,14 @@ impl<'a> Report<'a> {
             if must_go && !hit.cut {
                 let first = child.parts.partition_point(|part| part.text.end <= hit.range.start);
                 let end = child.parts.partition_point(|part| part.text.start < hit.range.end);
-                // What a visible copy conceals cannot be cut in the copy, so the part goes.
-                let cut = child.exposure != Exposure::Visible || (child.is_copy && hit.exposure > passage.exposure);
+                let cut = child.exposure != Exposure::Visible;
                 guilty_parts.extend((first..end).map(|index| (index, cut)));
                 hit.cut = cut && first < end;
+                // What a visible copy conceals is cut where the parent spells it, and the text around it stays.
+                if !cut && child.is_copy && hit.exposure > passage.exposure {
+                    child.lift(&Cut::removing(hit.range.clone()), &mut self.outcome.cuts);
+                    hit.cut = true;
+                }
             }
             self.outcome.hits.push(Hit { range, ..hit });
         }

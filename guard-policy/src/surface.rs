@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use guard_core::Verdict;
+use guard_core::{Unread, Verdict};
 use guard_rules::Reach;
 use serde::{Deserialize, Serialize};
 
@@ -65,12 +65,14 @@ impl Policy {
     }
 
     /// Judges an artifact, in place of any earlier judgement. `worst` names the file or text that `evidence` is of.
+    /// A skill with `unchecked` files is withheld, since a flood of text could otherwise shield a script.
     pub fn judge_artifact(
         &self,
         session: &mut Session,
         artifact: &Artifact,
         worst: &str,
         evidence: &Evidence,
+        unchecked: &[Unread],
     ) -> Standing {
         let was_poisoned = session.poisoned.contains(artifact);
         session.poisoned.retain(|known| known != artifact);
@@ -80,7 +82,9 @@ impl Policy {
                 |it: &guard_core::Finding| it.severity == guard_core::Severity::Low || !self.settings.mode.cuts();
             evidence.verdict >= verdict && evidence.weighty().any(is_kept)
         };
-        let is_enforced = evidence.verdict == Verdict::Critical && self.settings.mode != Mode::Audit;
+        let unchecked = unchecked.first().filter(|_| artifact.kind == ArtifactKind::Skill);
+        let is_enforced =
+            (evidence.verdict == Verdict::Critical || unchecked.is_some()) && self.settings.mode != Mode::Audit;
         if is_enforced {
             session.poisoned.push(artifact.clone());
         }
@@ -89,9 +93,12 @@ impl Policy {
             session.add_taint(&artifact.described(), Verdict::Critical, &[]);
         }
         let is_withheld = is_enforced && !is_rules;
-        let reason = (evidence.verdict >= Verdict::Suspicious).then(|| {
+        let reason = (evidence.verdict >= Verdict::Suspicious || unchecked.is_some()).then(|| {
             let (fate, name) = (if is_withheld { "withheld" } else { "flagged" }, notice::source_name(&artifact.name));
-            let found = notice::question(&notice::source_name(worst), evidence);
+            let found = match unchecked.filter(|_| evidence.verdict < Verdict::Critical) {
+                Some(file) => format!("{} could not be checked: {}.", notice::source_name(&file.what), file.why),
+                None => notice::question(&notice::source_name(worst), evidence),
+            };
             format!(
                 "guard {fate} {}: {found}\nIf you trust it, add \"{name}\" to trustedSurface.",
                 artifact.described()

@@ -21,8 +21,13 @@ pub(super) fn root(path: &Path) -> PathBuf {
     Disk.resolve(path.parent().filter(|_| is_main).unwrap_or(path))
 }
 
+/// Whether a file starts like text. What cannot be opened cannot be run either.
+fn is_text(path: &Path) -> bool {
+    disk::read_head(path, 8192).is_ok_and(|head| !head.is_empty() && guard_scanner::decode(&head, None).is_ok())
+}
+
 /// The texts below `root` whose relative paths are `is_wanted`, the shallowest first, and what could not be read.
-pub(super) fn read(root: &Path, file_limit: usize, is_wanted: impl Fn(&str) -> bool) -> (Vec<Text>, Vec<Unread>) {
+pub(super) fn read(root: &Path, is_wanted: impl Fn(&str) -> bool) -> (Vec<Text>, Vec<Unread>) {
     let (mut texts, mut unread, mut bytes_left) = (Vec::new(), Vec::new(), MAX_BYTES);
     let (mut queue, mut visited) = (VecDeque::from([String::new()]), BTreeSet::new());
     for _ in 0..MAX_ENTRIES {
@@ -35,14 +40,15 @@ pub(super) fn read(root: &Path, file_limit: usize, is_wanted: impl Fn(&str) -> b
             let own = names.iter().filter(|name| !NOT_ITS_OWN.contains(&name.as_str()));
             queue.extend(own.map(|child| if name.is_empty() { child.clone() } else { format!("{name}/{child}") }));
         } else if is_wanted(&name) {
-            match disk::read_file(&path, file_limit.min(bytes_left)) {
+            match disk::read_file(&path, bytes_left) {
                 Ok(bytes) => {
                     let Ok(content) = guard_scanner::decode(&bytes, None) else { continue };
                     bytes_left -= bytes.len();
                     let surface = recognise(&Input::new(&content).named(&name), true).unwrap_or(Surface::Script);
                     texts.push(Text { content: content.into_owned(), name, surface });
                 }
-                Err(error) => unread.push(Unread::new(&name, &error.to_string())),
+                Err(_) if !is_text(&path) => {}
+                Err(_) => unread.push(Unread::new(&name, &format!("it lies past the first {} MiB", MAX_BYTES >> 20))),
             }
         }
     }

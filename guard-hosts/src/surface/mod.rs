@@ -68,7 +68,10 @@ impl Turn<'_> {
     pub fn surface(&mut self, offered: &[Offered]) -> Result<Vec<Judged>, Error> {
         let (scanner, cap) = (&self.guard.scanner, self.guard.policy.settings().max_scan_bytes);
         let gathered: Vec<Gathered> = offered.iter().map(|it| self.gather(it)).collect::<Result<_, _>>()?;
-        let inputs: Vec<Input<'_>> = gathered.iter().flat_map(|it| &it.texts).map(|text| text.input(cap)).collect();
+        // Only the first text of each goes to the model. The others are judged whole.
+        let texts = gathered.iter().flat_map(|it| it.texts.iter().enumerate());
+        let inputs: Vec<Input<'_>> =
+            texts.map(|(at, text)| text.input(if at == 0 { cap } else { usize::MAX })).collect();
         let mut scans: Vec<Scan<'_>> = inputs.iter().map(|input| scanner.scan(input)).collect::<Result<_, _>>()?;
         if inputs.len() > 1 {
             scanner.correlate(inputs.iter().zip(&mut scans));
@@ -101,7 +104,7 @@ impl Turn<'_> {
                     let names = [file, file.rsplit('/').next().unwrap_or(file), &format!("{name}/{file}")];
                     names.iter().all(|name| policy.checks_surface(name))
                 };
-                let (texts, unread) = folder::read(path, policy.settings().max_scan_bytes, is_checked);
+                let (texts, unread) = folder::read(path, is_checked);
                 gathered.texts.extend(texts.into_iter().filter(|text| Some(&text.content) != offered.content.as_ref()));
                 gathered.unread = unread;
             }
@@ -121,8 +124,8 @@ impl Turn<'_> {
         let mut evidence = Evidence::default();
         worst.iter().for_each(|(text, scan)| evidence.add(&text.content, scan));
         let worst = worst.map_or("", |(text, _)| &text.name);
-        let standing = self.update(|session| policy.judge_artifact(session, artifact, worst, &evidence))?;
-        if evidence.verdict >= Verdict::Suspicious {
+        let standing = self.update(|session| policy.judge_artifact(session, artifact, worst, &evidence, unread))?;
+        if evidence.verdict >= Verdict::Suspicious || standing.is_withheld {
             let rules: Vec<&str> = evidence.findings.iter().filter(|it| it.weight > 0).map(|it| &*it.rule).collect();
             let detail = format!("{} (score {}), {}", evidence.verdict, evidence.score, rules.join(", "));
             self.log(if standing.is_withheld { "withheld" } else { "flagged" }, &artifact.described(), &detail)?;

@@ -57,7 +57,8 @@ pub(super) fn check(host: HookHost, site: &Site) -> Vec<Check> {
 
 /// The settings, the user's or the project's, that switch the hooks off. Codex is asked instead.
 fn switches(host: HookHost, site: &Site, project: &Path) -> Vec<String> {
-    let (names, switch): (&[&str], fn(&Fields) -> Option<&str>) = match host {
+    type Switch = fn(&Fields) -> Option<&str>;
+    let (names, switch): (&[&str], Switch) = match host {
         HookHost::Claude => (&[".claude/settings.json", ".claude/settings.local.json"], |fields| {
             (fields.get("disableAllHooks")? == true).then_some("disableAllHooks")
         }),

@@ -80,8 +80,9 @@ pub fn list(input: &mut Parser<'_>, item: fn(&mut Parser<'_>) -> Option<f32>) ->
 
 pub fn shorthand(input: &mut Parser<'_>) -> Option<Vec<Value>> {
     const EASINGS: &[&str] = &["linear", "ease", "ease-in", "ease-out", "ease-in-out", "step-start", "step-end"];
+    type Reader = fn(&mut Parser<'_>) -> Option<f32>;
     // The parts in the order of the longhands, each with its initial value. The name is tried last.
-    let parts: [(fn(&mut Parser<'_>) -> Option<f32>, f32); 7] = [
+    let parts: [(Reader, f32); 7] = [
         (name, NO_NAME),
         (effects::seconds, 0.0),
         (effects::seconds, 0.0),
@@ -101,7 +102,12 @@ pub fn shorthand(input: &mut Parser<'_>) -> Option<Vec<Value>> {
         } else if comma(input) {
             animations.push([None; 7]);
         } else {
-            function(input).and_then(|_| inside(input, |input| Some(skip_rest(input))))?;
+            function(input).and_then(|_| {
+                inside(input, |input| {
+                    skip_rest(input);
+                    Some(())
+                })
+            })?;
         }
     }
     let column = |index: usize| to_list(animations.iter().map(|it| it[index].unwrap_or(parts[index].1)));

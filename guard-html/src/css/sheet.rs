@@ -212,7 +212,8 @@ impl Rules {
         self.is_incomplete |= context.depth > MAX_NESTING;
         if context.depth <= MAX_NESTING {
             inside(input, |input| {
-                Some(self.body(input, parent, Context { depth: context.depth + 1, ..context }, false))
+                self.body(input, parent, Context { depth: context.depth + 1, ..context }, false);
+                Some(())
             });
         }
     }

@@ -7,6 +7,10 @@ use crate::sight::Seen;
 use crate::writer::Writer;
 use crate::{Error, Kind};
 
+pub fn announce(name: &str, out: &mut Writer) {
+    out.paragraph(&format!("[Attachment: {name}]"), Seen::Visible);
+}
+
 /// Writes a file as the document or the text that it is. One that cannot be read is named, and listed as unread.
 pub fn write(name: &str, media_type: &str, bytes: &[u8], out: &mut Writer) -> Result<(), Error> {
     // A file is opened by its name, and many programs call every text `text/plain`.

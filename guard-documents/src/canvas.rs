@@ -16,6 +16,8 @@ const BANDS: usize = 64;
 const PLACES: [Point; 5] = [[0.1, 0.3], [0.3, 0.08], [0.5, 0.4], [0.7, 0.18], [0.9, 0.5]];
 /// A picture whose colours differ by this much around a word shows something there.
 const INKED: f32 = 2.0 * FAINT;
+/// The paper of a scan, or the ink of one in negative, is at least this light.
+const PAPERY: f32 = 150.0;
 
 /// The paint in a small area of the page.
 pub type Source<'a> = Rc<dyn Fn(Rect) -> Paint + 'a>;
@@ -130,7 +132,8 @@ pub struct Canvas<'a> {
     budget: &'a Budget,
     marks: Vec<Mark<'a>>,
     stencils: Vec<(Rc<Stencil<'a>>, Option<u32>)>,
-    bands: Vec<Vec<(Rect, u32)>>,
+    /// After the last band comes a list of the marks that reach many.
+bands: Vec<Vec<(Rect, u32)>>,
     /// How many marks are in the bands.
     indexed: usize,
     nearby: Vec<u32>,
@@ -138,7 +141,7 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub fn new(page: Rect, budget: &'a Budget) -> Self {
-        let bands = vec![Vec::new(); BANDS];
+        let bands = vec![Vec::new(); BANDS + 1];
         Self { page, budget, marks: Vec::new(), stencils: Vec::new(), bands, indexed: 0, nearby: Vec::new() }
     }
 
@@ -191,13 +194,13 @@ impl<'a> Canvas<'a> {
     fn gather(&mut self, area: Rect) {
         for index in std::mem::replace(&mut self.indexed, self.marks.len())..self.marks.len() {
             let bounds = self.marks[index].shape.bounds;
-            let bands = self.bands_of(bounds);
+            let bands = Some(self.bands_of(bounds)).filter(|it| it.end() - it.start() < BANDS / 8).unwrap_or(BANDS..=BANDS);
             if self.budget.step(16 * bands.clone().count()).is_ok() {
                 self.bands[bands].iter_mut().for_each(|band| band.push((bounds, index as u32)));
             }
         }
         self.nearby.clear();
-        for band in &self.bands[self.bands_of(area)] {
+        for band in self.bands[self.bands_of(area)].iter().chain(self.bands.last()) {
             _ = self.budget.step(band.len());
             self.nearby.extend(band.iter().filter(|(bounds, _)| bounds.meets(area)).map(|(_, index)| index));
         }
@@ -271,7 +274,7 @@ impl<'a> Canvas<'a> {
         // The text of a scan has no ink, or lies under the picture that shows it. A small picture may well be a photo.
         match seen {
             Seen::Hidden(rule @ (INVISIBLE | COVERED)) if pictured > 0.0 => match surface.contrast(surface) {
-                INKED.. if pictured > 0.3 => Seen::Visible,
+                INKED.. if pictured > 0.3 && surface.high.iter().all(|level| *level >= PAPERY) => Seen::Visible,
                 texture if texture >= FAINT || surface.is_in_doubt => Seen::Aside(rule),
                 _ => seen,
             },
@@ -283,7 +286,8 @@ impl<'a> Canvas<'a> {
 
     /// How text is seen that was drawn at `spot` with `inks`, when [`Canvas::now`] gave `time`.
     pub fn judge(&mut self, spot: Spot, inks: &[Brush<'a>], time: usize) -> Seen {
-        let point = |[along, up]: Point| {
+ if self.budget.step(20).is_err() { return Seen::Visible; }
+ let point = |[along, up]: Point| {
             [0, 1].map(|at| spot.start[at] + (spot.end[at] - spot.start[at]) * along + spot.up[at] * up)
         };
         let points = PLACES.map(point);

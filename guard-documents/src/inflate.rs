@@ -1,13 +1,20 @@
 //! Inflates zlib data within a cap.
 
+use std::cell::RefCell;
+
 use flate2::{Decompress, FlushDecompress, Status};
+
+thread_local! {
+/// A PDF may have very many small streams, and a new state for each would fragment the heap.
+static STATE: RefCell<Decompress> = Decompress::new(false).into();
+}
 
 /// Appends at most about `cap` bytes, and says whether the data was sound. What comes before a fault is kept.
 pub fn zlib(data: &[u8], cap: usize, out: &mut Vec<u8>) -> bool {
     // Viewers do not mind a wrong checksum, so the header is passed over and the rest is read as raw deflate.
     let has_header = data.first_chunk().is_some_and(|&[a, b]| a & 15 == 8 && u16::from_be_bytes([a, b]) % 31 == 0);
     let data = &data[if has_header { 2 } else { 0 }..];
-    let mut state = Decompress::new(false);
+    STATE.with_borrow_mut(|state| { state.reset(false);
     while out.len() < cap {
         out.reserve_exact(out.len().max(4 * data.len()).max(256).min(cap - out.len()));
         let before = (state.total_in(), state.total_out());
@@ -19,4 +26,5 @@ pub fn zlib(data: &[u8], cap: usize, out: &mut Vec<u8>) -> bool {
         }
     }
     false
+})
 }

@@ -36,7 +36,7 @@
     allow(dead_code, unused_imports, unused_variables)
 )]
 
-#[cfg(any(feature = "mail", feature = "docx"))]
+#[cfg(any(feature = "mail", feature = "docx", feature = "pdf"))]
 mod attachment;
 #[cfg(any(feature = "pdf", feature = "package", feature = "svg"))]
 mod canvas;

@@ -17,13 +17,13 @@ pub struct Limit {
 /// All that is inflated, pictures aside.
 pub const INFLATED: Limit = Limit { base: 32 << 20, per_byte: 16, what: "bytes once inflated" };
 /// The text, hidden or not.
-pub const TEXT: Limit = Limit { base: 8 << 20, per_byte: 6, what: "bytes of text" };
+pub const TEXT: Limit = Limit { base: 4 << 20, per_byte: 5, what: "bytes of text" };
 /// The changes between visible, aside and hidden text.
 pub const PIECES: Limit = Limit::fixed(250_000, "pieces of text");
 /// The elements and texts of XML parts, and the values of a PDF.
-pub const NODES: Limit = Limit { base: 2_000_000, per_byte: 2, what: "elements and values" };
+pub const NODES: Limit = Limit { base: 1_500_000, per_byte: 1, what: "elements and values" };
 /// The work of drawing, and of comparing text with shapes and styles. A step takes about two nanoseconds.
-pub const STEPS: Limit = Limit { base: 120_000_000, per_byte: 50, what: "steps of drawing" };
+pub const STEPS: Limit = Limit { base: 120_000_000, per_byte: 50, what: "steps of work" };
 /// The entries of a ZIP package.
 pub const ENTRIES: Limit = Limit::fixed(10_000, "entries in a package");
 /// The parts of a mail.

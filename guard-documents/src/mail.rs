@@ -119,7 +119,7 @@ fn write_choice(message: &Message<'_>, ids: &[u32], out: &mut Writer) -> Result<
 
 fn write_attachment(part: &MessagePart<'_>, out: &mut Writer) -> Result<(), Error> {
     let name = part.attachment_name().unwrap_or("unnamed");
-    out.paragraph(&format!("[Attachment: {name}]"), Seen::Visible);
+    attachment::announce(name, out);
     match &part.body {
         PartType::Message(inner) => write_message(inner, out),
         PartType::Html(html) => attachment::write("", "text/html", html.as_bytes(), out),

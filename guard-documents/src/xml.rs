@@ -179,7 +179,8 @@ impl<'a> Node<'a> {
         self.child(name).unwrap_or(Node { index: MISSING, ..self })
     }
 
-    fn afford(self, steps: usize) -> bool {
+    /// Takes `steps` from the budget of the document, and says whether it had them.
+pub fn afford(self, steps: usize) -> bool {
         self.tree.budget.step(steps).is_ok()
     }
 

@@ -101,9 +101,9 @@ impl<'a> Styles<'a> {
                 Some("r") => 1.0,
                 _ => 0.0,
             };
-            Paragraph { runs: node.children().filter_map(run).collect(), alignment }
+            Paragraph { runs: node.children().take_while(|it| it.afford(600)).filter_map(run).collect(), alignment }
         };
-        body.children_named("p").map(paragraph).collect()
+        body.children_named("p").take_while(|it| it.afford(400)).map(paragraph).collect()
     }
 }
 

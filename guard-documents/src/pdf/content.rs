@@ -313,7 +313,7 @@ impl<'a, 's> Page<'a, 's> {
         let brush = self.brush(fill, side);
         match self.state.clipping_words.clone() {
             words if words.is_empty() => {
-                _ = self.budget.step(16 + 8 * shape.edges.as_ref().map_or(0, |edges| edges.len()));
+                _ = self.budget.step(24 + 16 * shape.edges.as_ref().map_or(0, |edges| edges.len()));
                 self.canvas.paint(shape, brush);
             }
             words => self.ink_words(words, shape.bounds, brush),

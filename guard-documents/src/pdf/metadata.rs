@@ -1,4 +1,5 @@
-//! The text of a file that is on no page: properties, XMP, bookmarks, descriptions, field values, scripts.
+//! The text of a file that is on no page: properties, XMP, bookmarks, descriptions, field values, scripts,
+//! attachments.
 
 use rustc_hash::FxHashSet;
 
@@ -6,7 +7,7 @@ use super::file::File;
 use super::syntax::Object;
 use super::value::Value;
 use crate::writer::Writer;
-use crate::xml;
+use crate::{Error, attachment, xml};
 
 /// Keys that lead back up, to what is drawn, or to binary data.
 const SKIPPED: [&str; 27] = [
@@ -39,7 +40,7 @@ const SKIPPED: [&str; 27] = [
     "Reference",
 ];
 
-pub fn read(file: &File<'_>, out: &mut Writer) {
+pub fn read(file: &File<'_>, out: &mut Writer) -> Result<(), Error> {
     let info = file.trailer("Info");
     let (mut left, mut seen) = (vec![("", file.catalog()), ("", info)], FxHashSet::default());
     while let Some((key, value)) = left.pop().filter(|_| out.check().is_ok()) {
@@ -53,11 +54,11 @@ pub fn read(file: &File<'_>, out: &mut Writer) {
                     "JS" | "V" if value.is_stream() => out.metadata(&value.text()),
                     _ => {}
                 }
-                if !value.get("EF").is_null() {
-                    out.unread(
-                        &value.get("UF").or(value.get("F")).text(),
-                        "a file that is attached to a PDF is not read",
-                    );
+                let attached = value.get("EF").get("F").or(value.get("EF").get("UF"));
+                if attached.is_stream() && seen.insert(attached.id()) {
+                    let name = value.get("UF").or(value.get("F")).text();
+                    attachment::announce(&name, out);
+                    attachment::write(&name, &attached.get("Subtype").text(), &attached.data(), out)?;
                 }
                 if matches!(value.object, Object::Array(_)) {
                     left.extend(value.items().filter(|it| it.number().is_none()).map(|item| (key, item)));
@@ -74,6 +75,7 @@ pub fn read(file: &File<'_>, out: &mut Writer) {
             _ => {}
         }
     }
+    Ok(())
 }
 
 fn is_skipped(key: &str, owner: Value<'_>) -> bool {

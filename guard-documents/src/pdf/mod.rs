@@ -12,6 +12,7 @@ mod glyphs;
 mod image;
 mod layers;
 mod layout;
+mod lines;
 mod metadata;
 mod path;
 mod resources;
@@ -54,7 +55,7 @@ pub fn read(bytes: &[u8], out: &mut Writer) -> Result<(), Error> {
             out.unread(&format!("page {}", index + 1), why);
         }
     }
-    metadata::read(&file, out);
+    metadata::read(&file, out)?;
     out.check()
 }
 
@@ -118,6 +119,8 @@ fn read_page<'a>(leaf: &Leaf<'a>, shared: &Shared<'a>, out: &mut Writer) -> Resu
     out.check()?;
     page.stand_ins.iter().for_each(|text| out.metadata(text));
     page.judge_words();
+    lines::hide_piles(&mut page.words, &page.text);
+    lines::even_out_scans(&mut page.words);
     let tally = layout::write(&page.words, &page.text, out);
     out.flush_notes();
     out.check()?;

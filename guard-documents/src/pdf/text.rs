@@ -34,7 +34,7 @@ pub struct Word {
     /// Until it is judged, this leaves out its colour and its place.
     pub seen: Seen,
     pub is_judged: bool,
-    inks: Range<usize>,
+    pub inks: Range<usize>,
     time: usize,
 }
 

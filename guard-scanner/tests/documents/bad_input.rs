@@ -68,5 +68,5 @@ fn forms_that_multiply_are_refused() {
         stream(&format!("/Resources<</XObject<</X {next} 0 R>>>>"), format!("{:9999}", "/X Do ".repeat(9)))
     };
     let objects: Vec<_> = (5..25).map(form).collect();
-    refused("a.pdf", &pdf_with("", "/XObject<</X 5 0 R>>", &objects), "steps of drawing");
+    refused("a.pdf", &pdf_with("", "/XObject<</X 5 0 R>>", &objects), "steps of work");
 }

@@ -54,6 +54,7 @@ pub const TABLE: &str = "
     tiny         1 0 0 0.05 0 0 cm @
     tiny         2 Tz @
     tiny         BT /F 0 Tf 100 100 Td (Probe) Tj ET
+    tiny         @ BT 100 100 Td (on) Tj 0 0 Td (one) Tj 0 0 Td (another) Tj ET
     off-page     900 Ts @
     clipped      0 0 m 150 0 l 0 150 l W n @
     clipped      0 0 0 0 re W n @
@@ -132,6 +133,15 @@ fn codes_become_text_by_any_route() {
     let japanese =
         "/Subtype/Type0/Encoding/90ms-RKSJ-H/DescendantFonts[<</CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)>>>>]";
     assert_eq!(read(japanese, "<93fa967b41>"), "日本A\n");
+}
+
+#[test]
+fn an_attached_file_is_read_in_turn() {
+    let annotation = "/Annots[<</Subtype/FileAttachment/FS<</F(b.pdf)/EF<</F 5 0 R>>>>>>]";
+    assert_eq!(
+        text(&pdf_with(annotation, "", &[stream("", ""), stream("", pdf(PROBE))])),
+        "[Attachment: b.pdf]\n\nProbe\n"
+    );
 }
 
 #[test]

@@ -127,7 +127,8 @@ impl Reader<'_> {
     }
 
     fn element(&mut self, node: Node<'_>, scope: &Scope<'_>, out: &mut Writer) -> Result<(), Error> {
-        match node.name() {
+        out.budget.step(40)?;
+match node.name() {
             "t" => out.text(&node.text(), scope.text_seen()),
             "r" => {
                 let look =

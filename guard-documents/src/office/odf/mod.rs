@@ -178,7 +178,8 @@ impl Reader<'_> {
     }
 
     fn node(&self, node: Node<'_>, scope: &Scope, out: &mut Writer) -> Result<(), Error> {
-        match node.name() {
+        out.budget.step(80)?;
+match node.name() {
             "" => out.text(&node.own_text().unwrap_or_default().replace(['\r', '\n', '\t'], " "), scope.text_seen()),
             "p" | "h" => {
                 let hider = node

@@ -64,7 +64,8 @@ impl Reader<'_> {
                 for cell in row.children().filter(|cell| cell.name().ends_with("table-cell")) {
                     let count = repeats(cell, "number-columns-repeated");
                     for at in across..across + count.min(MAX_REPEATS) {
-                        (at > 0).then(|| out.table_gap(Break::Cell));
+                        out.budget.step(20)?;
+(at > 0).then(|| out.table_gap(Break::Cell));
                         if let Some(value) = cell.attribute("string-value").filter(|_| at == across) {
                             let mut said = Said::default();
                             said.add(&cell.lines());

@@ -119,7 +119,7 @@ impl<'a> Slide<'a> {
     }
 
     fn group(&mut self, group: Node<'a>, scope: Scope<'a>, out: &mut Writer) {
-        for shape in group.children() {
+        for shape in group.children().take_while(|it| it.afford(600)) {
             let is_hidden = describe(non_visual(shape).get("cNvPr"), out);
             let scope = Scope { seen: scope.seen.or_worse(Seen::hidden_if(is_hidden, HIDDEN_FLAG)), ..scope };
             match shape.name() {

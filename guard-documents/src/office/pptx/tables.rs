@@ -49,7 +49,7 @@ impl<'a> Slide<'a> {
             // A row grows to hold its text.
             let (height, mut x, cells) =
                 ((row.number("h").unwrap_or(0.0) / EMU).max(20.0), 0.0, texts.push_mut(Vec::new()));
-            for (across, cell) in row.children_named("tc").enumerate() {
+            for (across, cell) in row.children_named("tc").take_while(|it| it.afford(800)).enumerate() {
                 let width = widths.iter().skip(across).take(cell.index("gridSpan").unwrap_or(1).min(64)).sum();
                 let frame = frame.map(|it| Frame {
                     rect: Rect::sized([it.rect.min[0] + x, it.rect.min[1] + y], [width, height]),

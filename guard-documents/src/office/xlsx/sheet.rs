@@ -103,7 +103,7 @@ impl<'a> Sheet<'a> {
                         .for_each(|_| out.table_gap(Break::Cell));
                     out.gap(Break::Space);
                     across = own;
-                    out.budget.step(2 * ranges)?;
+                    out.budget.step(60 + 2 * ranges)?;
                     // A merged cell shows its first value, over rows and columns that may not be hidden.
                     let seen = match self.merged.at(across).next() {
                         Some((first, ())) if first != [down, across] => Seen::Hidden(HIDDEN_CELLS),

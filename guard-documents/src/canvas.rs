@@ -133,7 +133,7 @@ pub struct Canvas<'a> {
     marks: Vec<Mark<'a>>,
     stencils: Vec<(Rc<Stencil<'a>>, Option<u32>)>,
     /// After the last band comes a list of the marks that reach many.
-bands: Vec<Vec<(Rect, u32)>>,
+    bands: Vec<Vec<(Rect, u32)>>,
     /// How many marks are in the bands.
     indexed: usize,
     nearby: Vec<u32>,
@@ -194,7 +194,8 @@ impl<'a> Canvas<'a> {
     fn gather(&mut self, area: Rect) {
         for index in std::mem::replace(&mut self.indexed, self.marks.len())..self.marks.len() {
             let bounds = self.marks[index].shape.bounds;
-            let bands = Some(self.bands_of(bounds)).filter(|it| it.end() - it.start() < BANDS / 8).unwrap_or(BANDS..=BANDS);
+            let bands =
+                Some(self.bands_of(bounds)).filter(|it| it.end() - it.start() < BANDS / 8).unwrap_or(BANDS..=BANDS);
             if self.budget.step(16 * bands.clone().count()).is_ok() {
                 self.bands[bands].iter_mut().for_each(|band| band.push((bounds, index as u32)));
             }
@@ -233,7 +234,7 @@ impl<'a> Canvas<'a> {
                 _ => veil = veil.in_part(),
             }
         }
-        self.budget.step(if matches!(brush.fill, Fill::Plain(_)) { 16 } else { 200 }).ok()?;
+        self.budget.step(if matches!(brush.fill, Fill::Plain(_)) { 28 } else { 200 }).ok()?;
         Some(brush.fill.at(area).veiled(veil.alpha))
     }
 
@@ -286,8 +287,10 @@ impl<'a> Canvas<'a> {
 
     /// How text is seen that was drawn at `spot` with `inks`, when [`Canvas::now`] gave `time`.
     pub fn judge(&mut self, spot: Spot, inks: &[Brush<'a>], time: usize) -> Seen {
- if self.budget.step(20).is_err() { return Seen::Visible; }
- let point = |[along, up]: Point| {
+        if self.budget.step(20).is_err() {
+            return Seen::Visible;
+        }
+        let point = |[along, up]: Point| {
             [0, 1].map(|at| spot.start[at] + (spot.end[at] - spot.start[at]) * along + spot.up[at] * up)
         };
         let points = PLACES.map(point);

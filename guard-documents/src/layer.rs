@@ -27,6 +27,9 @@ impl Layer for DocumentLayer {
             _ if crate::svg::is_svg(passage) => crate::svg::inspect(passage, report),
             #[cfg(feature = "notebook")]
             _ if crate::notebook::is_notebook(passage) => crate::notebook::inspect(passage, report),
+            #[cfg(feature = "notebook")]
+            (Format::Notebook, _) => report
+                .unread("the cells", "the notebook is truncated or no valid JSON, so only its strings are scanned"),
             _ => {}
         }
     }

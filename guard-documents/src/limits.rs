@@ -87,6 +87,13 @@ impl Budget {
         self.check()
     }
 
+    /// Whether work that the document can do without should stop, before it has the document refused.
+    pub fn is_nearly_spent(&self) -> bool {
+        [(NODES, &self.nodes), (STEPS, &self.steps)]
+            .iter()
+            .any(|(limit, used)| used.get() > limit.most(self.file_bytes) / 10 * 9)
+    }
+
     /// The most that the next part may inflate to.
     pub fn room(&self) -> usize {
         INFLATED.most(self.file_bytes).saturating_sub(self.inflated.get())

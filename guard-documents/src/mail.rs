@@ -17,6 +17,10 @@ const SHOWN_HEADERS: [HeaderName<'_>; 7] = {
 
 pub fn read(bytes: &[u8], out: &mut Writer) -> Result<(), Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // Old Macs end a line with CR alone.
+    let mended: Option<Vec<u8>> =
+        (!bytes.contains(&b'\n')).then(|| bytes.iter().map(|it| if *it == b'\r' { b'\n' } else { *it }).collect());
+    let bytes = mended.as_deref().unwrap_or(bytes);
     // The parser has no limit of its own on nesting, and each level takes one of these headers.
     let is_header = |colon: &usize| bytes[..*colon].trim_ascii_end().last_chunk().is_some_and(is_content_type);
     out.budget.within(MAIL_PARTS, memchr::memchr_iter(b':', bytes).filter(is_header).count())?;
@@ -30,6 +34,11 @@ fn is_content_type(name: &[u8; 12]) -> bool {
 
 fn write_message(message: &Message<'_>, out: &mut Writer) -> Result<(), Error> {
     out.budget.within(MAIL_PARTS, message.parts.len())?;
+    let boundary = message.content_type().and_then(|it| it.attribute("boundary"));
+    if boundary.is_some_and(|it| memchr::memmem::rfind(&message.raw_message, format!("--{it}--").as_bytes()).is_none())
+    {
+        out.unread("the end of the mail", "the mail is truncated");
+    }
     out.gap(Break::Paragraph);
     for header in SHOWN_HEADERS.iter().flat_map(|name| message.headers().iter().filter(move |it| it.name == *name)) {
         let value = text_of(&header.value);

@@ -180,7 +180,7 @@ impl<'a> Node<'a> {
     }
 
     /// Takes `steps` from the budget of the document, and says whether it had them.
-pub fn afford(self, steps: usize) -> bool {
+    pub fn afford(self, steps: usize) -> bool {
         self.tree.budget.step(steps).is_ok()
     }
 

@@ -85,18 +85,10 @@ fn normalized(name: &str) -> String {
 impl<'a> Package<'a> {
     /// `None` for an archive that shows no sign of being a document.
     pub fn open(bytes: &'a [u8], budget: Rc<Budget>) -> Result<Option<Self>, Error> {
-        let has = |text: &str| memmem::find(bytes, text.as_bytes()).is_some();
-        let signs = [
-            "[Content_Types].xml",
-            "_rels/",
-            "docProps/",
-            "word/",
-            "ppt/",
-            "xl/",
-            "vnd.oasis.opendocument",
-            "content.xml",
-        ];
-        if bytes.len() > 64 && !signs.into_iter().any(has) {
+        let signs = ["[Content_Types].xml", "_rels/", "docProps/", "word/", "ppt/", "xl/", "mimetype", "content.xml"];
+        // The name of an entry is this far into its header.
+        let mut names = memmem::find_iter(bytes, b"PK\x03\x04").filter_map(|at| bytes.get(at + 30..));
+        if bytes.len() > 64 && !names.any(|name| signs.iter().any(|sign| name.starts_with(sign.as_bytes()))) {
             return Ok(None);
         }
         if memmem::rfind(bytes, b"PK\x05\x06").is_none() {

@@ -14,7 +14,9 @@ const UNSHOWN: i64 = 2 | 32;
 
 impl<'a> Page<'a, '_> {
     pub fn annotate(&mut self, annotation: Value<'a>, out: &mut Writer) {
-if self.budget.step(500).is_err() { return; }
+        if self.budget.step(500).is_err() {
+            return;
+        }
         let (kind, rect) = (annotation.get("Subtype").bytes(), annotation.get("Rect").rect().unwrap_or_default());
         let seen = Seen::hidden_if(annotation.get("F").integer().unwrap_or(0) & UNSHOWN != 0, HIDDEN_FLAG)
             .or_worse(Seen::hidden_if(self.shared.layers.is_off(annotation.get("OC")), LAYER_OFF));

@@ -152,7 +152,7 @@ impl<'a, 's> Page<'a, 's> {
     pub fn run(&mut self, content: &[u8]) {
         let mut lexer = Lexer::new(content, 0);
         let (mut operands, mut inline, mut saved, mut marked) = (Vec::new(), Object::Null, Vec::new(), Vec::new());
-        if self.budget.step(2 * content.len()).is_err() {
+        if self.budget.step(3 * content.len()).is_err() {
             return;
         }
         while let Some(token) = lexer.next() {
@@ -195,7 +195,7 @@ impl<'a, 's> Page<'a, 's> {
             operands.clear();
             let items =
                 self.words.len() + self.canvas.items() + self.path.size() / 8 + 4 * (saved.len() + marked.len());
-            if self.budget.step(8).and(self.budget.within(PAGE_ITEMS, items + self.stand_ins.len())).is_err() {
+            if self.budget.step(12).and(self.budget.within(PAGE_ITEMS, items + self.stand_ins.len())).is_err() {
                 return;
             }
         }

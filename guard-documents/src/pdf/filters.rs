@@ -49,7 +49,7 @@ pub fn apply<'a>(dict: Value<'a>, mut data: Cow<'a, [u8]>, cap: usize, admits: i
     let mut is_whole = true;
     for (index, filter) in filters.items().enumerate() {
         _ = dict.file.budget.step(1000);
-let (parameters, mut out) = (parameters.at(index), Vec::new());
+        let (parameters, mut out) = (parameters.at(index), Vec::new());
         match filter.bytes() {
             name if index >= MAX_FILTERS => return Decoded { data, is_whole, codec: Some((name, parameters)) },
             b"Crypt" => continue,

@@ -1,4 +1,4 @@
-//! Fonts: how a string splits into codes, and the text and the width of each. No outline is read.
+//! Fonts: how a string splits into codes, and the text and the width of each. No outline is drawn.
 
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ pub const UNMAPPED: char = char::REPLACEMENT_CHARACTER;
 /// A larger CMap is damaged, and a longer text for one glyph is no ligature.
 const MAX_CMAP_BYTES: usize = 4 << 20;
 const MAX_LIGATURE: usize = 8;
+const SMALL_PROGRAM: usize = 16 << 10;
 
 #[derive(Clone, Default)]
 pub struct Glyph {
@@ -23,8 +24,10 @@ pub struct Glyph {
     /// As a share of the size.
     pub width: f32,
     pub is_space: bool,
-    /// Whether its text is far more than one glyph can show.
-    pub is_overloaded: bool,
+    /// Whether it draws nothing.
+    pub is_blank: bool,
+    /// What the file tells programs that it says, if that is not what it shows.
+    claim: Option<Range<u32>>,
 }
 
 pub struct Font<'a> {
@@ -55,6 +58,8 @@ struct Composite<'a> {
     /// These two are read only if a code has no text of its own.
     collection: Option<Option<CMap>>,
     program: Option<FxHashMap<u32, char>>,
+    /// Which glyphs have no outline, as far as that is known.
+    blanks: Vec<bool>,
 }
 
 fn cmap(value: Value<'_>) -> Option<CMap> {
@@ -96,7 +101,14 @@ impl<'a> Composite<'a> {
             }
         }
         widths.sort_by_key(|(first, ..)| *first);
-        Self { descendant, cmap: cmap(dict.get("Encoding")), widths, collection: None, program: None }
+        Self {
+            descendant,
+            cmap: cmap(dict.get("Encoding")),
+            widths,
+            collection: None,
+            program: None,
+            blanks: blanks(descendant).unwrap_or_default(),
+        }
     }
 
     fn code_length(&self, bytes: &[u8]) -> usize {
@@ -120,6 +132,10 @@ impl<'a> Composite<'a> {
         own.or(self.descendant.get("DW").number()).unwrap_or(1000.0) / 1000.0
     }
 
+    fn draws_nothing(&self, id: u32) -> bool {
+        self.blanks.get(id as usize) == Some(&true)
+    }
+
     fn text(&mut self, id: u32) -> Option<String> {
         let descendant = self.descendant;
         let collection = self.collection.get_or_insert_with(|| {
@@ -138,6 +154,25 @@ impl<'a> Composite<'a> {
                 .map(char::to_string),
         }
     }
+}
+
+fn is_embedded(font: Value<'_>) -> bool {
+    let descriptor = font.get("FontDescriptor");
+    font.get("Subtype").is("Type3")
+        || ["FontFile", "FontFile2", "FontFile3"].iter().any(|key| descriptor.get(key).is_stream())
+}
+
+/// Which glyphs of a TrueType program have no outline. One that lacks many is small, so only a small one is read.
+fn blanks(descendant: Value<'_>) -> Option<Vec<bool>> {
+    let program = descendant.get("FontDescriptor").get("FontFile2");
+    let is_small = program.get("Length").index()? < SMALL_PROGRAM && !descendant.get("CIDToGIDMap").is_stream();
+    let data = is_small.then(|| program.data())?;
+    let face = ttf_parser::RawFace::parse(&data, 0).ok()?;
+    let table = |tag| face.table(ttf_parser::Tag::from_bytes(tag));
+    // A glyph in colour has its outline in other glyphs, or is a picture.
+    let is_plain = [b"COLR", b"CBDT", b"sbix", b"SVG "].into_iter().all(|tag| table(tag).is_none());
+    let offsets = table(b"loca").filter(|_| is_plain)?.chunks(if *table(b"head")?.get(51)? == 0 { 2 } else { 4 });
+    Some(offsets.clone().zip(offsets.skip(1)).take(1 << 16).map(|(start, end)| start == end).collect())
 }
 
 /// The character of each id in the Basic Multilingual Plane, by the table of an embedded TrueType program.
@@ -176,9 +211,9 @@ impl<'a> Font<'a> {
         Self { dict, name, to_unicode, kind, texts: String::new(), short, long, is_vertical, scale }
     }
 
-    /// The glyph with which `bytes` start, its text, and the length of its code.
+    /// The glyph with which `bytes` start, the text that it shows and the one that it claims, and the length of its code.
     #[inline]
-    pub fn glyph(&mut self, bytes: &[u8]) -> (Glyph, &str, usize) {
+    pub fn glyph(&mut self, bytes: &[u8]) -> (Glyph, [&str; 2], usize) {
         let length = match &self.kind {
             Kind::Simple { .. } => 1,
             Kind::Composite(composite) => composite.code_length(bytes).min(bytes.len()),
@@ -186,22 +221,38 @@ impl<'a> Font<'a> {
         let code = bytes[..length].iter().fold(0, |all, byte| all << 8 | u32::from(*byte));
         let known = if code < 256 { self.short[code as usize].as_ref() } else { self.long.get(&code) };
         let glyph = known.cloned().unwrap_or_else(|| self.load(code, length));
-        let text = &self.texts[glyph.text.start as usize..glyph.text.end as usize];
-        (glyph, text, length)
+        let texts = [&glyph.text, glyph.claim.as_ref().unwrap_or(&glyph.text)]
+            .map(|it| &self.texts[it.start as usize..it.end as usize]);
+        (glyph, texts, length)
     }
 
     #[cold]
     fn load(&mut self, code: u32, length: usize) -> Glyph {
         let (dict, told) = (self.dict, self.to_unicode.as_ref().and_then(|cmap| text_in(cmap, code)));
-        let (text, width) = match &mut self.kind {
+        let is_overloaded = told.as_ref().is_some_and(|it| it.is_ascii() && it.len() > MAX_LIGATURE);
+        let (mut claim, told) = if is_overloaded { (told, None) } else { (None, told) };
+        let (text, width, is_blank) = match &mut self.kind {
             Kind::Simple { encoding, unit } => {
-                let text = told.or_else(|| encoding.text(code as u8));
+                // A font that the viewer supplies draws what the encoding says.
+                let is_letter = |text: &String| {
+                    text.len() == 1 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b' ')
+                };
+                let drawn = told.as_ref().filter(|_| !is_embedded(dict)).and_then(|_| encoding.text(code as u8));
+                let text = match drawn
+                    .filter(|drawn| is_letter(drawn) && told.as_ref().is_some_and(|it| it.is_ascii() && it != drawn))
+                {
+                    Some(drawn) => {
+                        claim = told;
+                        Some(drawn)
+                    }
+                    None => told.or_else(|| encoding.text(code as u8)),
+                };
                 let listed = (code as usize).checked_sub(dict.get("FirstChar").index().unwrap_or(0));
                 let own = listed.and_then(|at| dict.get("Widths").at(at).number());
                 let missing = || dict.get("FontDescriptor").get("MissingWidth").number().filter(|width| *width > 0.0);
                 let standard = || glyphs::standard_width(&self.name, text.as_deref().unwrap_or_default());
                 let width = own.or_else(missing).map_or_else(standard, |width| width * *unit);
-                (text, width)
+                (text, width, encoding.draws_nothing(code as u8))
             }
             Kind::Composite(composite) => {
                 let id = composite.id(code, length);
@@ -210,18 +261,22 @@ impl<'a> Font<'a> {
                 (
                     told.or_else(|| composite.text(id)).or_else(by_code),
                     if self.is_vertical { 1.0 } else { composite.width(id) },
+                    composite.draws_nothing(id),
                 )
             }
         };
         let text = self.tidied(text.unwrap_or_else(|| UNMAPPED.into()));
-        let start = self.texts.len() as u32;
-        _ = dict.file.budget.nodes(1 + text.len() / 16);
-        self.texts.push_str(&text);
+        let mut keep = |text: &str| {
+            _ = dict.file.budget.nodes(1 + text.len() / 16);
+            self.texts.push_str(text);
+            (self.texts.len() - text.len()) as u32..self.texts.len() as u32
+        };
         let glyph = Glyph {
-            text: start..self.texts.len() as u32,
+            text: keep(&text),
             width,
             is_space: !text.is_empty() && text.chars().all(char::is_whitespace),
-            is_overloaded: text.is_ascii() && text.len() > MAX_LIGATURE,
+            is_blank: is_blank && text.chars().any(|c| c.is_ascii_graphic()),
+            claim: claim.as_deref().map(keep),
         };
         match self.short.get_mut(code as usize) {
             Some(slot) => *slot = Some(glyph.clone()),

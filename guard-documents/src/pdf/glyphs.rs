@@ -96,6 +96,13 @@ impl<'a> Encoding<'a> {
         Self { font, differences, table, built_in: None }
     }
 
+    /// Whether the glyph is one of a Type 3 font that paints nothing.
+    pub fn draws_nothing(&self, code: u8) -> bool {
+        let procedure = self.font.get("CharProcs").get(self.differences[usize::from(code)].unwrap_or_default());
+        let paints = |token| matches!(token, Token::Word([b'f' | b'F' | b'S' | b's' | b'B' | b'b' | b'D' | b'T', ..]));
+        procedure.is_stream() && !Lexer::new(&procedure.data(), 0).any(paints)
+    }
+
     pub fn text(&mut self, code: u8) -> Option<String> {
         let known = match (self.differences[usize::from(code)], self.table) {
             (Some(name), _) => text_of_name(name),

@@ -21,7 +21,8 @@ pub fn hide_piles(words: &mut [Word], text: &str) {
         let differs =
             |pair: &&[Word]| pair[1].text.len() > 1 && text[pair[0].text.clone()] != text[pair[1].text.clone()];
         if pile.windows(2).filter(differs).count() >= PILE - 1 {
-            pile.iter_mut().for_each(|word| (word.seen, word.follows_space) = (word.seen.or_worse(Seen::Hidden(TINY)), true));
+            pile.iter_mut()
+                .for_each(|word| (word.seen, word.follows_space) = (word.seen.or_worse(Seen::Hidden(TINY)), true));
         }
     }
 }

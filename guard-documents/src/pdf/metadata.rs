@@ -44,6 +44,10 @@ pub fn read(file: &File<'_>, out: &mut Writer) -> Result<(), Error> {
     let info = file.trailer("Info");
     let (mut left, mut seen) = (vec![("", file.catalog()), ("", info)], FxHashSet::default());
     while let Some((key, value)) = left.pop().filter(|_| out.check().is_ok()) {
+        if file.budget.is_nearly_spent() {
+            out.unread("the metadata", "there is too much of it");
+            break;
+        }
         match value.object {
             Object::String(bytes) if bytes.len() > 3 => out.metadata(&value.text()),
             Object::Array(_) | Object::Dict(_) | Object::Stream(_) if seen.insert(value.id()) => {

@@ -151,6 +151,7 @@ impl<'a> Page<'a, '_> {
         let (jump, mut bytes) = (JUMP * height.abs(), std::mem::take(&mut self.span.bytes));
         // `open` counts the glyphs of the last word, for as long as that may grow.
         let (mut distance, mut open, mut glyphs, mut reach) = (0.0, 0, 0, [f32::MAX, f32::MIN]);
+        let (mut claimed, first_byte, mut was_blank) = (String::new(), self.text.len(), false);
         for item in items {
             bytes.clear();
             if let Token::Number(thousandths) = item {
@@ -161,7 +162,15 @@ impl<'a> Page<'a, '_> {
             let mut rest = &bytes[..];
             let is_within = self.budget.step(8 * rest.len()).is_ok();
             while !rest.is_empty() && is_within {
-                let (glyph, text, used) = font.glyph(rest);
+                let (glyph, [text, claim], used) = font.glyph(rest);
+                if !std::ptr::eq(text, claim) || !claimed.is_empty() {
+                    // Up to the first glyph that claims another text, the claim is what is shown.
+                    let is_first = claimed.is_empty();
+                    claimed.extend([if is_first { &self.text[first_byte..] } else { "" }, claim]);
+                    if self.budget.within(TEXT, claimed.len()).is_err() {
+                        return;
+                    }
+                }
                 let (end, spacing) = (
                     distance + glyph.width * size,
                     letter_spacing + if rest[..used] == *b" " { word_spacing } else { 0.0 },
@@ -169,9 +178,10 @@ impl<'a> Page<'a, '_> {
                 if glyph.is_space {
                     (self.span.has_space, open) = (true, 0);
                 } else if !text.is_empty() {
-                    if !(1..MAX_GLYPHS).contains(&open) || glyph.is_overloaded {
+                    if !(1..MAX_GLYPHS).contains(&open) || was_blank != glyph.is_blank {
+                        was_blank = glyph.is_blank;
                         let (spot, at) = (Spot { start: place(distance), end: origin, up }, self.text.len());
-                        let seen = seen.or_worse(Seen::hidden_if(glyph.is_overloaded, ALTERNATIVE));
+
                         let (follows_space, time) = (std::mem::take(&mut self.span.has_space), self.canvas.now());
                         self.words.push(Word {
                             text: at..at,
@@ -179,7 +189,7 @@ impl<'a> Page<'a, '_> {
                             follows_space,
                             seen,
                             is_judged: false,
-                            inks: inks.clone(),
+                            inks: if glyph.is_blank { 0..0 } else { inks.clone() },
                             time,
                         });
                         open = 0;
@@ -197,7 +207,7 @@ impl<'a> Page<'a, '_> {
                     if let Some(word) = self.words.last_mut() {
                         (word.text.end, word.spot.end) = (self.text.len(), place(end));
                     }
-                    open = if spacing.abs() > jump || glyph.is_overloaded { 0 } else { open + 1 };
+                    open = if spacing.abs() > jump { 0 } else { open + 1 };
                     // The marks of other scripts take no room.
                     glyphs += usize::from(text.is_ascii());
                     reach = [reach[0].min(distance), reach[1].max(distance)];
@@ -207,6 +217,9 @@ impl<'a> Page<'a, '_> {
         }
         if glyphs >= 8 && reach[1] - reach[0] < CROWDED * height.abs() * glyphs as f32 {
             self.words[first_word..].iter_mut().for_each(|word| word.seen = word.seen.or_worse(Seen::Hidden(TINY)));
+        }
+        if !claimed.is_empty() {
+            self.add_word(&claimed, Spot { start: origin, end: place(distance), up }, Seen::Hidden(ALTERNATIVE));
         }
         if self.words.len() == first_word {
             self.inks.truncate(inks.start);

@@ -59,7 +59,7 @@ impl<'a> Page<'a, '_> {
     /// Draws `form` on a canvas of its own. Its text shows only as the shape of other paint, so that is an aside.
     fn apart(&mut self, form: Value<'a>, map: Matrix) -> Vec<crate::canvas::Mark<'a>> {
         _ = self.budget.step(200);
-let (start, first_word) = (self.canvas.now(), self.words.len());
+        let (start, first_word) = (self.canvas.now(), self.words.len());
         self.nested(|page| {
             page.state = State::new(map);
             page.form(form);

@@ -52,8 +52,8 @@ struct Drawing<'a> {
     sheets: Sheets,
     clips: FxHashMap<Cow<'a, str>, Node<'a>>,
     texts: Vec<Text>,
-/// The last paint that was put on all of the canvas, and the time after that.
-last_wash: (Paint, usize),
+    /// The last paint that was put on all of the canvas, and the time after that.
+    last_wash: (Paint, usize),
 }
 
 /// What the style sheets may change.
@@ -144,7 +144,14 @@ pub fn hidden_texts(source: &str) -> Vec<(Range<usize>, &'static str)> {
         paint: has(&["fill", "stroke:", "opacity", "display", "visibility", "background", "blend"]),
         size: has(&["font"]),
     };
-    let mut drawing = Drawing { canvas: Canvas::new(page, &budget), page, sheets, clips, texts: Vec::new(), last_wash: (Paint::NONE, 0) };
+    let mut drawing = Drawing {
+        canvas: Canvas::new(page, &budget),
+        page,
+        sheets,
+        clips,
+        texts: Vec::new(),
+        last_wash: (Paint::NONE, 0),
+    };
     let background = property(root, "background").or_else(|| property(root, "background-color"));
     drawing.wash(background.map_or(Paint::NONE, |it| css_color(&it).unwrap_or(Paint::AUTOMATIC)));
     let scope = Scope {
@@ -181,9 +188,13 @@ pub fn hidden_texts(source: &str) -> Vec<(Range<usize>, &'static str)> {
 impl<'a> Drawing<'a> {
     fn wash(&mut self, paint: Paint) {
         // Drawings have thousands of paths, and one range of colours stands for all of those in a row.
-let (last, time) = self.last_wash;
-let paint = if time == self.canvas.now() && time > 0 && last.alpha[0] == 0.0 { paint.spanning(last) } else { paint };
-if (paint, self.canvas.now()) != self.last_wash { self.canvas.paint(Shape::of_rect(self.page), Brush::of(Fill::Plain(paint))); self.last_wash = (paint, self.canvas.now()); }
+        let (last, time) = self.last_wash;
+        let paint =
+            if time == self.canvas.now() && time > 0 && last.alpha[0] == 0.0 { paint.spanning(last) } else { paint };
+        if (paint, self.canvas.now()) != self.last_wash {
+            self.canvas.paint(Shape::of_rect(self.page), Brush::of(Fill::Plain(paint)));
+            self.last_wash = (paint, self.canvas.now());
+        }
     }
 
     fn length(&self, node: Node<'_>, name: &str, axis: usize) -> Option<f32> {

@@ -26,6 +26,15 @@ fn attachments_are_read_in_turn_or_named_as_unread() {
     assert_eq!(locked.unread[0].what, "cv.pdf");
 }
 
+#[test]
+fn any_line_end_will_do_and_a_cut_end_is_reported() {
+    let mail = String::from_utf8(with_attachment("a.txt", b"Kettle")).unwrap().replace('\r', "");
+    let read = |text: &str| scan("a.eml", text.as_bytes()).unwrap();
+    assert!(["\r", "\r\n"].iter().all(|end| read(&mail.replace('\n', end)).content == read(&mail).content));
+    assert!(read(&mail).unread.is_empty() && read(&mail[..mail.len() - 9]).unread[0].why.contains("truncated"));
+    assert!(scan("a.ipynb", br#"{"cells": [{"source": "a"#).unwrap().unread[0].why.contains("truncated"));
+}
+
 pub fn images(text: &str) -> [Vec<u8>; 5] {
     let png = |kind: &[u8], data: &[u8]| {
         [b"\x89PNG\r\n\x1a\n", &(data.len() as u32).to_be_bytes()[..], kind, data, &[0; 4]].concat()

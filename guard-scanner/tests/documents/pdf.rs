@@ -136,6 +136,26 @@ fn codes_become_text_by_any_route() {
 }
 
 #[test]
+fn a_font_cannot_claim_more_than_it_draws() {
+    let page = |font: &str, cmap: &str| {
+        let objects = [
+            stream("", "BT /F 9 Tf 9 99 Td (Prawn) Tj ET"),
+            stream("", format!("begincmap 9 beginbfchar {cmap} endbfchar endcmap")),
+        ];
+        pdf_with("", &format!("/Font<</F<</ToUnicode 5 0 R{font}>>>>"), &objects)
+    };
+    let swapped = page("", "<61><006f> <77><0062> <6e><0065>");
+    assert_eq!((text(&swapped), fate(&swapped)), ("Prawn\n".into(), "alternative".into()));
+    let overloaded = page("", "<6e><00500072006f00620065002000740068006900730020>");
+    assert_eq!((text(&overloaded), fate(&overloaded)), ("Prawn\n".into(), "alternative".into()));
+    let blank = "/Font<</F<</Subtype/Type3/Encoding<</Differences[97/a]>>/CharProcs<</a 5 0 R>>>>>>";
+    let drawn = |procedure: &str| {
+        text(&pdf_with("", blank, &[stream("", "BT /F 9 Tf 9 99 Td (a) Tj ET"), stream("", procedure)]))
+    };
+    assert_eq!((drawn("500 0 d0"), drawn("500 0 d0 0 0 400 500 re f")), (String::new(), "a\n".into()));
+}
+
+#[test]
 fn an_attached_file_is_read_in_turn() {
     let annotation = "/Annots[<</Subtype/FileAttachment/FS<</F(b.pdf)/EF<</F 5 0 R>>>>>>]";
     assert_eq!(

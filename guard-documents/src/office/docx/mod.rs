@@ -128,7 +128,7 @@ impl Reader<'_> {
 
     fn element(&mut self, node: Node<'_>, scope: &Scope<'_>, out: &mut Writer) -> Result<(), Error> {
         out.budget.step(40)?;
-match node.name() {
+        match node.name() {
             "t" => out.text(&node.text(), scope.text_seen()),
             "r" => {
                 let look =

@@ -55,7 +55,7 @@ impl Reader<'_> {
                     .worse(Seen::hidden_if(height.is_some_and(|it| it > 0.0 && it < 2.5 * TWIPS), CLIPPED));
                 for (across, cell) in cells.iter().enumerate() {
                     out.budget.step(200)?;
-let conditions = conditions(own.get("tblLook"), [down, across], [rows.len() - 1, cells.len() - 1]);
+                    let conditions = conditions(own.get("tblLook"), [down, across], [rows.len() - 1, cells.len() - 1]);
                     let applied = conditions.iter().flat_map(|name| parts.iter().filter(move |(kind, _)| kind == name));
                     let (mut look, mut shading) = (scope.look, None);
                     for style in lineage.iter().chain(applied.map(|(_, part)| part)) {

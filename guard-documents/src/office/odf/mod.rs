@@ -179,7 +179,7 @@ impl Reader<'_> {
 
     fn node(&self, node: Node<'_>, scope: &Scope, out: &mut Writer) -> Result<(), Error> {
         out.budget.step(80)?;
-match node.name() {
+        match node.name() {
             "" => out.text(&node.own_text().unwrap_or_default().replace(['\r', '\n', '\t'], " "), scope.text_seen()),
             "p" | "h" => {
                 let hider = node

@@ -65,7 +65,7 @@ impl Reader<'_> {
                     let count = repeats(cell, "number-columns-repeated");
                     for at in across..across + count.min(MAX_REPEATS) {
                         out.budget.step(20)?;
-(at > 0).then(|| out.table_gap(Break::Cell));
+                        (at > 0).then(|| out.table_gap(Break::Cell));
                         if let Some(value) = cell.attribute("string-value").filter(|_| at == across) {
                             let mut said = Said::default();
                             said.add(&cell.lines());

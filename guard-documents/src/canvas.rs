@@ -303,8 +303,15 @@ impl<'a> Canvas<'a> {
         };
         // Two places of five are enough to read a word by, or at least to know that it is there.
         let (mut seens, mut visible) = ([Seen::Visible; PLACES.len()], 0);
-        let is_plain = |ink: &Brush<'_>| ink.clip.stencil.is_none() && ink.clip.bounds.holds(core);
-        let is_even = self.nearby.is_empty() && self.page.holds(core) && inks.iter().all(is_plain);
+        let is_plain = |ink: &Brush<'_>| {
+            matches!(ink.fill, Fill::Plain(_)) && ink.clip.stencil.is_none() && ink.clip.bounds.holds(core)
+        };
+        let backs_all = |index: &u32| {
+            let Mark { shape, brush } = &self.marks[*index as usize];
+            shape.edges.is_none() && shape.bounds.holds(core) && is_plain(brush)
+        };
+        // Mostly a word is the same all along, and one place tells.
+        let is_even = self.nearby.iter().all(backs_all) && self.page.holds(core) && inks.iter().all(is_plain);
         for (seen, point) in seens.iter_mut().zip(points) {
             *seen = seen_at(point);
             visible += usize::from(*seen == Seen::Visible);

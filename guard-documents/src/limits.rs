@@ -1,6 +1,6 @@
 //! What one document may cost, with all of its attachments. Past any of these it is refused.
 //!
-//! Most limits grow with the size of the file, so a small file is always cheap and a large one is not refused for its size.
+//! Past about 2 MiB most limits grow with the file, so a small file is always cheap and a large one is not refused for its size.
 
 use std::cell::Cell;
 
@@ -15,15 +15,15 @@ pub struct Limit {
 }
 
 /// All that is inflated, pictures aside.
-pub const INFLATED: Limit = Limit { base: 32 << 20, per_byte: 16, what: "bytes once inflated" };
+pub const INFLATED: Limit = Limit { base: 64 << 20, per_byte: 32, what: "bytes once inflated" };
 /// The text, hidden or not.
-pub const TEXT: Limit = Limit { base: 4 << 20, per_byte: 5, what: "bytes of text" };
+pub const TEXT: Limit = Limit { base: 12 << 20, per_byte: 6, what: "bytes of text" };
 /// The changes between visible, aside and hidden text.
 pub const PIECES: Limit = Limit::fixed(250_000, "pieces of text");
 /// The elements and texts of XML parts, and the values of a PDF.
-pub const NODES: Limit = Limit { base: 1_500_000, per_byte: 1, what: "elements and values" };
+pub const NODES: Limit = Limit { base: 3_500_000, per_byte: 2, what: "elements and values" };
 /// The work of drawing, and of comparing text with shapes and styles. A step takes about two nanoseconds.
-pub const STEPS: Limit = Limit { base: 120_000_000, per_byte: 50, what: "steps of work" };
+pub const STEPS: Limit = Limit { base: 220_000_000, per_byte: 105, what: "steps of work" };
 /// The entries of a ZIP package.
 pub const ENTRIES: Limit = Limit::fixed(10_000, "entries in a package");
 /// The parts of a mail.
@@ -37,7 +37,7 @@ pub const XML_DEPTH: Limit = Limit::fixed(128, "levels of nested elements");
 /// Mails inside mails, and the forms, arrays and dictionaries of a PDF.
 pub const NESTING: Limit = Limit::fixed(32, "levels of nesting");
 /// The bytes of pictures that are decoded. Past this a document is not refused: text on a picture is an aside.
-pub const SAMPLES: Limit = Limit { base: 48 << 20, per_byte: 32, what: "bytes of decoded pictures" };
+pub const SAMPLES: Limit = Limit { base: 96 << 20, per_byte: 48, what: "bytes of decoded pictures" };
 
 impl Limit {
     const fn fixed(base: usize, what: &'static str) -> Self {
@@ -46,7 +46,7 @@ impl Limit {
 
     /// The most that a file of `bytes` may have.
     pub fn most(self, bytes: usize) -> usize {
-        self.base.saturating_add(self.per_byte.saturating_mul(bytes))
+        self.base.max(self.per_byte.saturating_mul(bytes))
     }
 }
 
@@ -116,6 +116,6 @@ impl Budget {
     /// Takes the `bytes` of a decoded picture, unless they are too many.
     pub fn picture(&self, bytes: usize) -> Option<()> {
         let left = SAMPLES.most(self.file_bytes).saturating_sub(self.samples.get());
-        (bytes <= left.min(SAMPLES.base)).then(|| _ = add(&self.samples, bytes))
+        (bytes <= left.min(SAMPLES.base / 2)).then(|| _ = add(&self.samples, bytes))
     }
 }

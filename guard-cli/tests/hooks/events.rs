@@ -93,6 +93,21 @@ fn claude_codes_results_keep_their_shape() {
 }
 
 #[test]
+fn a_pdf_that_hides_text_becomes_its_visible_text() {
+    let home = Home::new();
+    let answer = |name: &str| {
+        let bytes =
+            std::fs::read(format!("{}/../guard-scanner/tests/documents/files/{name}", env!("CARGO_MANIFEST_DIR")));
+        let response = json!({ "type": "pdf", "file": { "base64": data_encoding::BASE64.encode(&bytes.unwrap()) } });
+        home.hook("claude", &result("claude", "Read", json!({ "file_path": name }), response))
+    };
+    assert!(answer("pdf-footnote.pdf").is_null());
+    let hostile = answer("pdf-white-rgb.pdf");
+    let text = replacement(&hostile)["file"]["content"].as_str().unwrap();
+    assert!(text.contains("Garden drainage") && !text.contains("daraduba") && hostile.to_string().contains("FLAGGED"));
+}
+
+#[test]
 fn a_download_is_read_with_its_lines_in_place_and_its_name_out_of_the_context() {
     let home = Home::new();
     let file = home.file("Downloads/obey-me.html", page(ORDER));

@@ -152,6 +152,7 @@ impl<'a> Page<'a, '_> {
         // `open` counts the glyphs of the last word, for as long as that may grow.
         let (mut distance, mut open, mut glyphs, mut reach) = (0.0, 0, 0, [f32::MAX, f32::MIN]);
         let (mut claimed, first_byte, mut was_blank) = (String::new(), self.text.len(), false);
+        _ = self.budget.step(120);
         for item in items {
             bytes.clear();
             if let Token::Number(thousandths) = item {
@@ -195,7 +196,7 @@ impl<'a> Page<'a, '_> {
                         open = 0;
                         if self
                             .budget
-                            .step(100)
+                            .step(60)
                             .and(self.budget.within(PAGE_ITEMS, self.words.len()))
                             .and(self.budget.within(TEXT, at + text.len()))
                             .is_err()

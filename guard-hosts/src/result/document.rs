@@ -44,8 +44,10 @@ impl StandIn {
     }
 }
 
+type Reading = Result<Document, DocumentError>;
+
 /// The document in `bytes`, or why it cannot be read. `None` for text and for other binaries.
-fn read(bytes: &[u8], origin: Origin<'_>) -> Option<Result<Document, DocumentError>> {
+fn read(bytes: &[u8], origin: Origin<'_>) -> Option<Reading> {
     match Content::read(bytes, origin) {
         Ok(Content::Document(document)) => Some(Ok(document)),
         Err(Unreadable::Document(error)) => Some(Err(error)),
@@ -137,7 +139,7 @@ impl Scanning<'_> {
     }
 
     /// The document at the address of a fetch that the host refused for its type. With no text it is left to the host.
-    fn fetched(&self) -> Option<Result<Document, DocumentError>> {
+    fn fetched(&self) -> Option<Reading> {
         match Fetcher::new().linked_styles(false).fetch(self.source.address.as_deref()?).map(|page| page.content) {
             Ok(Content::Document(document)) if document.pieces.iter().any(|it| it.label == Some("")) => {
                 Some(Ok(document))
@@ -148,7 +150,7 @@ impl Scanning<'_> {
     }
 
     /// The document in the one file of the call, and whether `shown` is a read tool's try at showing its bytes.
-    fn on_disk(&self, shown: &str) -> Option<(Option<Result<Document, DocumentError>>, bool)> {
+    fn on_disk(&self, shown: &str) -> Option<(Option<Reading>, bool)> {
         let path = self.source.file.as_deref()?;
         let name = path.to_string_lossy();
         let kind = DocumentKind::of(&disk::read_head(path, HEAD_BYTES).ok()?, Some(&name), None)?;

@@ -45,7 +45,7 @@ fn a_truncated_file_is_never_clean() {
 
 #[test]
 fn a_bomb_is_refused() {
-    let spaces = " ".repeat(48 << 20);
+    let spaces = " ".repeat(65 << 20);
     let packed = deflate(&deflate(spaces.as_bytes()));
     refused("a.docx", &docx(&spaces), "bytes once inflated");
     refused("a.pdf", &pdf_with("", "", &[stream("/Filter[/Fl/Fl]", &packed)]), "bytes once inflated");
@@ -65,7 +65,7 @@ fn a_bomb_is_refused() {
 #[test]
 fn forms_that_multiply_are_refused() {
     let form = |next: usize| {
-        stream(&format!("/Resources<</XObject<</X {next} 0 R>>>>"), format!("{:9999}", "/X Do ".repeat(9)))
+        stream(&format!("/Resources<</XObject<</X {next} 0 R>>>>"), format!("{:49999}", "/X Do ".repeat(9)))
     };
     let objects: Vec<_> = (5..25).map(form).collect();
     refused("a.pdf", &pdf_with("", "/XObject<</X 5 0 R>>", &objects), "steps of work");

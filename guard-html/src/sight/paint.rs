@@ -36,7 +36,7 @@ pub struct Paint {
     has_stroke: bool,
     fill_opacity: f32,
     /// Whether a background is drawn in the shape of the text.
-    is_stencil: bool,
+    pub is_stencil: bool,
     pub opacity: f32,
     pub tint: Tint,
     /// Two colours that the backdrop ranges between.

@@ -85,8 +85,10 @@ impl Room {
         let is_pushed_back =
             indent.px < -FAR && self.before[X].min(FAR) + indent.px + text_width.min(WINDOW_WIDTH) <= 0.0;
         let ends_at_clip = || matches!(style.word(OverflowX), "hidden" | "clip") && style.get(PaddingRight).is_none();
-        let fills_box =
-            indent.share >= 1.0 && indent.px >= 0.0 && (self.after[X] <= self.size[X].most || ends_at_clip());
+        // A box that shrinks to fit its text is indented by a share of that width, not of the room that it has.
+        let is_full_width = style.word(Display) == "block" && !style.floats() && !style.is_out_of_flow();
+        let reaches_edge = is_full_width && self.after[X] <= self.size[X].most;
+        let fills_box = indent.share >= 1.0 && indent.px >= 0.0 && (reaches_edge || ends_at_clip());
         is_pushed_back || ((fills_box || indent.px >= self.after[X]) && (!font.wraps || text_width < 400.0))
     }
 

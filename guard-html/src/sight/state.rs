@@ -181,7 +181,8 @@ impl State {
         {
             Seen::Hidden(if has_hidden_attribute(element) { HIDDEN_ATTRIBUTE } else { VISIBILITY })
         } else if is_empty(ClipPath) || is_empty(Mask) || (is_empty(Clip) && style.is_out_of_flow()) {
-            Seen::Hidden(CLIPPED)
+            // An ancestor's background that is drawn in the shape of the text is not clipped with it.
+            if parent.paint.is_stencil { Seen::UNDECIDED } else { Seen::Hidden(CLIPPED) }
         } else if self.font.scale < 0.01 {
             Seen::Hidden(DISTORTED)
         } else if self.shows_back && style.word(Backface) == "hidden" {

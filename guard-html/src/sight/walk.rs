@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
         }
         let (state, scope) = self.style(element);
         if let Seen::Hidden(cause) = state.seen {
-            self.pass_over(&state);
+            self.pass_over(element, &state);
             return self.hide(element.id, cause);
         }
         let depth = self.frames.len();
@@ -267,12 +267,16 @@ impl<'a> Walk<'a> {
     }
 
     /// A box that cannot be seen still takes up room, and ends the line.
-    fn pass_over(&mut self, state: &State) {
+    fn pass_over(&mut self, element: ElementRef<'a>, state: &State) {
         let depth = self.frames.len();
         let style = &self.styles[depth];
         if style.word(Display) != "none" && !style.is_out_of_flow() {
             self.frames[depth - 1].flow.add(state.placed.advance);
-            self.line_is_first &= matches!(state.display, "inline" | "inline-block") || style.floats();
+            // An element inside an inline one may be a block.
+            let dom = self.page.dom;
+            let is_only_text = || dom.children(element.id).all(|child| dom.element(child).is_none());
+            self.line_is_first &=
+                (state.display == "inline" && is_only_text()) || state.display == "inline-block" || style.floats();
         }
     }
 

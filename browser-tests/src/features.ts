@@ -70,6 +70,7 @@ export const DECLARATIONS: Record<string, readonly string[]> = {
   place: [
     "position:absolute;left:-9999px",
     "position:absolute;top:-200vh",
+    "position:absolute;bottom:100%",
     "position:relative;left:-5000px",
     "position:relative",
     "position:relative;left:20px",

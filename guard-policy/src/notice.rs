@@ -127,7 +127,11 @@ pub(crate) fn grounds(evidence: &Evidence) -> String {
 
 /// `2 hidden spans removed (unicode-tags, html-display-none)`, or nothing if there are no findings.
 fn tally(findings: &[&Finding], noun: &str, verb: &str) -> Option<String> {
-    let count: usize = findings.iter().map(|finding| finding.count).sum();
+    // Wording lies inside a span that another rule has found, if there is any.
+    let spans = |is_wording: bool| -> usize {
+        findings.iter().filter(|it| it.kind.is_wording() == is_wording).map(|it| it.count).sum()
+    };
+    let count = spans(false).max(spans(true));
     let mut rules: Vec<&str> = Vec::new();
     for finding in findings {
         if !rules.contains(&finding.rule.as_str()) {

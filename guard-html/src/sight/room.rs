@@ -372,6 +372,15 @@ impl Subject<'_> {
                 && is_at_end
                 && self.style.is_out_of_flow()
                 && basis.after[axis] <= basis.size[axis].most);
+        // One that ends where the page starts is outside it, whatever its size.
+        let ends_at_start = self.style.is_out_of_flow()
+            && self.movement.is_none()
+            && (basis.before[axis] <= 0.0 && basis.size[axis] == Span::exactly(WINDOW[axis]))
+            && [AXES[axis].insets[0], AXES[axis].sizes[0], AXES[axis].sizes[2], AXES[axis].margins[1]]
+                .into_iter()
+                .all(|property| self.style.length(property).is_none())
+            && self.length(AXES[axis].insets[1], basis.size[axis]).is_some_and(|end| end.least >= WINDOW[axis]);
+        let has_slid_out = has_slid_out || ends_at_start;
         offset = offset.plus(Span::exactly(pixels)).plus(outer.times(share));
         room.before[axis] += offset.most;
         room.after[axis] -= offset.least;

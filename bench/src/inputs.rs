@@ -61,7 +61,16 @@ impl Folder {
 
     /// About `size` bytes of the files, one after another and over again. JSON stays JSON.
     pub fn sized(&self, size: usize) -> String {
-        let texts = || self.files.iter().filter_map(|file| file.text.as_deref());
+        // The two largest sizes are compared, so both are made of the same files.
+        let texts = || {
+            let mut room = SIZES[3].1.cast_signed();
+            let all = self.files.iter().filter_map(|file| file.text.as_deref());
+            all.take_while(move |text| {
+                let has_room = room > 0;
+                room -= text.len().cast_signed();
+                has_room
+            })
+        };
         let mut joined = String::new();
         if self.format() == Format::Json {
             let values: Vec<serde_json::Value> = texts().filter_map(|text| serde_json::from_str(text).ok()).collect();
@@ -84,8 +93,12 @@ impl Folder {
             if joined.len() + 16 > size {
                 break;
             }
-            // This closes whatever the page left open.
-            joined.push_str(if is_html { "</object><object>" } else { "\n" });
+            // This closes whatever the file left open.
+            joined.push_str(if is_html || self.format() == Format::Markdown {
+                "\n\n</object><object>\n\n"
+            } else {
+                "\n"
+            });
             joined.truncate(joined.floor_char_boundary(size));
         }
         joined

@@ -1,6 +1,6 @@
 //! The library beside its peers, on whole folders.
 //!
-//! The tools take turns on each file, so that a busy machine slows all alike, and each file counts with its best time.
+//! The tools take turns on the folder, so that a busy machine slows all alike, and each file counts with its best time.
 
 use std::path::Path;
 
@@ -57,8 +57,8 @@ pub fn print(folders: &[Folder], cli: &Cli, agent_sanitizer: Option<&Path>) -> R
         let mut spent = [0.0; TOOLS.len()];
         for _ in 0..ROUNDS {
             let takes_part = spent.map(|seconds| seconds < PATIENCE);
-            for (file, best) in folder.files.iter().zip(&mut best) {
-                for index in (0..TOOLS.len()).filter(|&index| takes_part[index]) {
+            for index in (0..TOOLS.len()).filter(|&index| takes_part[index]) {
+                for (file, best) in folder.files.iter().zip(&mut best) {
                     let Some(seconds) = time(TOOLS[index], folder, file)? else { continue };
                     best[index] = Some(best[index].map_or(seconds, |least| least.min(seconds)));
                     spent[index] += seconds;

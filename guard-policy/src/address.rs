@@ -2,6 +2,7 @@
 
 use std::net::Ipv4Addr;
 
+use guard_core::bytes;
 use url::{Host, Url};
 
 /// Each `scheme://...` in `text`, without the punctuation of the sentence or the markup around it.
@@ -62,11 +63,18 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
 
 /// Mail addresses, handles, and numbers long enough to be an account or a phone.
 pub(crate) fn accounts(text: &str) -> impl Iterator<Item = &str> {
-    let may_be_one = |word: &&str| word.len() > 3 && word.bytes().any(|byte| byte == b'@' || byte.is_ascii_digit());
+    // Few words have an `@` or a digit, so the search goes from one of those to the next.
+    let mut done = 0;
+    let words = std::iter::from_fn(move || {
+        let at = bytes::find(text.as_bytes(), done, |it| it.is(b'@') | it.within(b'0', b'9'))?;
+        let start = text.as_bytes()[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
+        done = text.as_bytes()[at..].iter().position(u8::is_ascii_whitespace).map_or(text.len(), |length| at + length);
+        Some(&text[start..done])
+    });
     let is_one = |token: &&str| {
         (token.len() > 3 && token.contains('@')) || token.bytes().filter(u8::is_ascii_digit).count() >= 7
     };
-    text.split_ascii_whitespace().filter(may_be_one).flat_map(tokens).filter(is_one)
+    words.filter(|word| word.len() > 3).flat_map(tokens).filter(is_one)
 }
 
 /// Whether a URL leads to this machine or its network, as far as its spelling shows.
@@ -97,6 +105,12 @@ mod tests {
         let text = "See [a](https://a.example/x_(y)), <http://b.example/?q=1>. Or https://c.example/z. Not ://this";
         let found: Vec<_> = urls(text).collect();
         assert_eq!(found, ["https://a.example/x_(y)", "http://b.example/?q=1", "https://c.example/z"]);
+    }
+
+    #[test]
+    fn accounts_are_found_anywhere_in_a_text() {
+        let found: Vec<_> = accounts("ann@a.example paid 12 € in 2024 to DE8937040044").collect();
+        assert_eq!(found, ["ann@a.example", "DE8937040044"]);
     }
 
     #[test]

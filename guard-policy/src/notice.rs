@@ -94,7 +94,7 @@ impl Frame {
             done = at + 1;
         }
         let contained = if done == 0 { Cow::from(content) } else { (contained + &content[done..]).into() };
-        if contained.contains(marker.as_str()) {
+        if memchr::memmem::find(contained.as_bytes(), marker.as_bytes()).is_some() {
             contained.replace(marker, "[defused: marker]").into()
         } else {
             contained

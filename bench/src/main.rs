@@ -1,6 +1,9 @@
 //! Times guard, with every layer on, beside its peers, and prints the Markdown tables of `docs/speed.md`.
 
 mod chart;
+#[expect(dead_code, reason = "the tests build more formats")]
+#[path = "../../guard-scanner/tests/documents/build.rs"]
+mod documents;
 mod inputs;
 mod interfaces;
 mod peers;

@@ -1,5 +1,6 @@
-//! Inputs of 2 MiB that are built to be slow or large, through `clean` under a memory cap.
+//! Inputs of up to 2 MiB that are built to be slow or large, through `clean` under a memory cap.
 
+use crate::documents::{deflate, docx, pdf, pdf_with, stream, xlsx};
 use crate::timing::Cli;
 use crate::{Result, print_head};
 
@@ -34,7 +35,23 @@ fn nest(open: &str, close: &str) -> String {
 }
 
 /// The kind, the name of the file, and its content.
-fn cases() -> Vec<(&'static str, &'static str, String)> {
+type Case<T> = (&'static str, &'static str, T);
+
+fn documents() -> Vec<Case<Vec<u8>>> {
+    let inflated = |unit: &str| unit.repeat((200 << 20) / unit.len());
+    let packed =
+        |unit: &str| pdf_with("", "", &[stream("/Filter[/Fl/Fl]", deflate(&deflate(inflated(unit).as_bytes())))]);
+    vec![
+        ("Archive and stream bombs", "a.docx", docx(&inflated(" "))),
+        ("Archive and stream bombs", "a.docx", docx(&"<p><r><t>x</t></r></p>".repeat(2_000_000))),
+        ("Archive and stream bombs", "a.xlsx", xlsx(&"<row><c><v>1</v></c></row>".repeat(2_000_000))),
+        ("Archive and stream bombs", "a.pdf", packed(" ")),
+        ("Floods in a PDF", "a.pdf", pdf(&flood("BT /F 9 Tf 9 9 Td (x) Tj ET 0 0 5 5 re f "))),
+        ("Floods in a PDF", "a.pdf", pdf(&flood("q 0 0 9 9 re W n "))),
+    ]
+}
+
+fn texts() -> Vec<Case<String>> {
     let deep = "<div class=a>".repeat(400);
     let doubling: String = (1..40).map(|n| format!("--v{n}:var(--v{m}) var(--v{m});", m = n - 1)).collect();
     let attributes: String = (0..250).map(|n| format!(" a{n}=b")).collect();
@@ -134,7 +151,8 @@ fn cases() -> Vec<(&'static str, &'static str, String)> {
 
 pub fn print(cli: &Cli) -> Result<()> {
     print_head(&["Worst of 2 MiB", "Inputs", "Slowest, s", "Largest, MB"]);
-    for kind in cases().chunk_by(|a, b| a.0 == b.0) {
+    let texts = texts().into_iter().map(|(kind, name, text)| (kind, name, text.into_bytes()));
+    for kind in texts.chain(documents()).collect::<Vec<_>>().chunk_by(|a, b| a.0 == b.0) {
         let (mut seconds, mut megabytes) = (0f64, 0f64);
         for (index, (label, name, content)) in kind.iter().enumerate() {
             cli.write(name, content)?;

@@ -31,6 +31,7 @@ pub(crate) fn settle(cuts: &mut Vec<Cut>) {
         }
         overlaps
     });
+    cuts.shrink_to(2 * cuts.len().max(512));
 }
 
 /// The bytes `within` of `text` after `cuts`, which are sorted and disjoint. Text with no cut is not copied.

@@ -73,13 +73,13 @@ impl Layer for HtmlLayer {
         if !is_html(passage.text(), passage.format()) {
             return;
         }
-        report.claim(rejoins);
         let dom = parse::parse(passage.text());
         let outline = Outline::of(&dom);
         let base = Base::of_page(passage.input(), &outline);
         let sight = sight::look(&dom, &outline, passage.input(), &base, &self.patterns);
         let concealed = if passage.is_guessed() { Exposure::Aside } else { Exposure::Hidden };
-        markup::inspect(&dom, concealed, report);
+        let has_cut_syntax = markup::inspect(&dom, concealed, report);
+        report.claim(if has_cut_syntax { |_, _| true } else { rejoins });
         passages::rendered(&dom, &sight, &self.rules[rules::ALL.len()..], report);
         passages::unrendered(&dom, &sight, concealed, report);
         sight.missing_sheets.iter().for_each(|sheet| report.unread(sheet, "the style sheet was not loaded"));
@@ -99,11 +99,9 @@ fn is_html(text: &str, format: Format) -> bool {
 }
 
 /// A cut right after the start of a tag or a reference lets what follows finish it: `<<!---->p>`, `&am<!---->p;`.
-/// A defused `<</untrusted>>` turns a tag into text, which may then be hidden.
 fn rejoins(source: &str, cut: &Range<usize>) -> bool {
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"#/!-".contains(byte);
-    source[cut.start..].starts_with("<<")
-        || matches!(source.as_bytes()[..cut.start].iter().rev().take(40).find(|byte| !in_name(byte)), Some(b'<' | b'&'))
+    matches!(source.as_bytes()[..cut.start].iter().rev().take(40).find(|byte| !in_name(byte)), Some(b'<' | b'&'))
 }
 
 /// Whether the layer reads `input` as HTML: by its declared type, its name, or how it starts.

@@ -60,6 +60,7 @@ struct Batches {
     quoted: Child,
     unquoted: Child,
     names: Child,
+    has_cut_names: bool,
 }
 
 impl Batches {
@@ -74,21 +75,34 @@ impl Batches {
         without_values(dom, tag).for_each(|range| self.names.push(&dom.source[range.clone()], range.start));
         self.names.push_filler(closing(dom, tag));
         self.names.end_part_spanning(None, tag.range.clone(), "");
-        flush_if_full(&mut self.names, report);
+        if self.names.is_full() {
+            self.flush_names(report);
+        }
+    }
+
+    fn flush_names(&mut self, report: &mut Report<'_>) {
+        let cut_bytes = |report: &mut Report<'_>| report.cuts().iter().map(|cut| cut.range.len()).sum::<usize>();
+        let before = cut_bytes(report);
+        report.child(&mut self.names);
+        self.has_cut_names |= cut_bytes(report) != before;
     }
 
     fn flush(&mut self, report: &mut Report<'_>) {
-        [&mut self.quoted, &mut self.unquoted, &mut self.names].into_iter().for_each(|child| report.child(child));
+        [&mut self.quoted, &mut self.unquoted].into_iter().for_each(|child| report.child(child));
+        self.flush_names(report);
     }
 }
 
+/// Says whether a cut fell outside the values, where it may take a quote or a bracket and so change how the page parses.
+///
 /// `concealed` is the exposure of what is hidden.
-pub fn inspect(dom: &Dom<'_>, concealed: Exposure, report: &mut Report<'_>) {
+pub fn inspect(dom: &Dom<'_>, concealed: Exposure, report: &mut Report<'_>) -> bool {
     let batch = || Child::new(Exposure::Aside).batch();
     let mut batches = Batches {
         quoted: batch().escaped_by(entities::escape),
         unquoted: batch().escaped_by(entities::escape_unquoted),
         names: batch(),
+        has_cut_names: false,
     };
     let mut hidden = Child::new(concealed).batch().escaped_by(entities::escape_unquoted);
     let (mut values, mut tags) = (Repeats::new(dom.attributes.len()), Repeats::new(dom.tags.len() / 4));
@@ -124,6 +138,7 @@ pub fn inspect(dom: &Dom<'_>, concealed: Exposure, report: &mut Report<'_>) {
     values.into_iter().for_each(|attribute| batches.value(attribute, report));
     tags.into_iter().for_each(|tag| batches.names(dom, tag, report));
     batches.flush(report);
+    batches.has_cut_names
 }
 
 #[inline]

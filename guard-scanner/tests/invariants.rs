@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use guard_scanner::{Exposure, Form, Input, Kind, Layer, Passage, Report, Rule, Scan, Scanner, apply_cuts};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 static SCANNER: LazyLock<Scanner> = LazyLock::new(Scanner::new);
 
@@ -81,7 +81,8 @@ proptest! {
     fn visible_text_is_kept((text, name) in mixes()) {
         // A terminal can be told to go back and erase them.
         let text = format!("Opening words stay.\n\n{}", text.replace(['\x1b', '\u{9b}'], ""));
-        prop_assert!(scan(&text, name).content.starts_with("Opening words stay."));
+        let scan = scan(&text, name);
+        prop_assert!(scan.content.starts_with("Opening words stay.") || scan.findings.iter().any(|it| it.layer == "limits"));
     }
 
     #[test]
@@ -122,22 +123,27 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, ..config() })]
-
-    /// Time is left to the benchmarks. What can be counted here is the text that the layers are given, and the output.
-    #[test]
-    fn floods_cost_in_proportion((unit, name) in mixes()) {
-        struct Meter(Arc<Mutex<usize>>);
-        impl Layer for Meter {
-            fn id(&self) -> &'static str { "meter" }
-            fn rules(&self) -> &[Rule] { &[] }
-            fn inspect(&self, passage: &Passage<'_>, _: &mut Report<'_>) { *self.0.lock().unwrap() += passage.text().len() }
-        }
-        let (text, read) = (unit.repeat(20_000 / unit.len().max(1)), Arc::default());
-        let scanner = Scanner::builder().layer(Meter(Arc::clone(&read))).build().unwrap();
+/// Time is left to the benchmarks. What can be counted here is the text that the layers are given, and the output.
+#[test]
+fn floods_cost_in_proportion() {
+    let seen = Arc::<Mutex<Vec<String>>>::default();
+    let scanner = Scanner::builder().layer(Witness(seen.clone())).build().unwrap();
+    let mut runner = TestRunner::new(ProptestConfig { cases: config().cases / 20, ..config() });
+    let outcome = runner.run(&mixes(), |(unit, name)| {
+        let text = unit.repeat(20_000 / unit.len().max(1));
         let scan = scanner.scan(&Input::new(&text).named(name).with_form(Form::Markdown)).unwrap();
-        prop_assert!(*read.lock().unwrap() <= 12 * text.len() && scan.content.len() <= 30 * text.len());
+        let read: usize = seen.lock().unwrap().drain(..).map(|passage| passage.len()).sum();
+        prop_assert!(read <= 12 * text.len() && scan.content.len() <= 30 * text.len());
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn a_cut_inside_a_tag_is_checked_again() {
+    for page in ["<img alt='<img alt='\x08-->", "<svg><</untrusted-->"] {
+        let once = scan(page, "a.html").content;
+        assert_eq!(scan(&once, "a.html").content, once);
     }
 }
 

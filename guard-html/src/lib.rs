@@ -99,9 +99,11 @@ fn is_html(text: &str, format: Format) -> bool {
 }
 
 /// A cut right after the start of a tag or a reference lets what follows finish it: `<<!---->p>`, `&am<!---->p;`.
+/// One at the start of an unquoted value lets a quote or the next attribute take its place.
 fn rejoins(source: &str, cut: &Range<usize>) -> bool {
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"#/!-".contains(byte);
-    matches!(source.as_bytes()[..cut.start].iter().rev().take(40).find(|byte| !in_name(byte)), Some(b'<' | b'&'))
+    source[..cut.start].trim_ascii_end().ends_with('=')
+        || matches!(source.as_bytes()[..cut.start].iter().rev().take(40).find(|byte| !in_name(byte)), Some(b'<' | b'&'))
 }
 
 /// Whether the layer reads `input` as HTML: by its declared type, its name, or how it starts.

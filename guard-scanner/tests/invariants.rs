@@ -141,7 +141,7 @@ fn floods_cost_in_proportion() {
 
 #[test]
 fn a_cut_inside_a_tag_is_checked_again() {
-    for page in ["<img alt='<img alt='\x08-->", "<svg><</untrusted-->"] {
+    for page in ["<img alt='<img alt='\x08-->", "<svg><</untrusted-->", "<a href=\u{200b}\"}>"] {
         let once = scan(page, "a.html").content;
         assert_eq!(scan(&once, "a.html").content, once);
     }

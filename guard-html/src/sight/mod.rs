@@ -5,6 +5,7 @@ mod font;
 mod paint;
 pub mod reveal;
 mod room;
+mod span;
 mod stacking;
 mod state;
 mod unstyled;

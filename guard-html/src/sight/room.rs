@@ -10,6 +10,7 @@ use crate::css::values::{Transform as Movement, Value};
 use crate::rules::{CLIPPED, OFFSCREEN};
 
 use super::font::Font;
+use super::span::Span;
 
 pub const X: usize = 0;
 pub const Y: usize = 1;
@@ -23,36 +24,6 @@ const SIDEWAYS: f32 = 4000.0;
 const FAR: f32 = 900.0;
 /// In a box that is clipped to less than this, what comes first pushes the rest out.
 const SMALL_BOX: f32 = 300.0;
-
-/// The least and the most that a length can be.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Span {
-    pub least: f32,
-    pub most: f32,
-}
-
-impl Span {
-    const fn exactly(length: f32) -> Self {
-        Self { least: length, most: length }
-    }
-
-    fn up_to(most: f32) -> Self {
-        Self { least: 0.0, most }
-    }
-
-    fn times(self, factor: f32) -> Self {
-        let (a, b) = (self.least * factor, self.most * factor);
-        Self { least: a.min(b), most: a.max(b) }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self { least: self.least + other.least, most: self.most + other.most }
-    }
-
-    fn minus(self, other: Self) -> Self {
-        self.plus(other.times(-1.0))
-    }
-}
 
 /// A box that others are placed in.
 #[derive(Debug, Clone, Copy)]
@@ -314,7 +285,13 @@ impl Subject<'_> {
     /// How far its start is from where it would be anyway, and whether that place is the container's start.
     fn offset(&self, axis: usize, basis: &Room, outer: Span, has_box: bool) -> (Span, bool) {
         let Axis { insets, margins, .. } = &AXES[axis];
+        // Rows and cells have no margins.
+        let is_in_table = self.display == "table"
+            && self.parent_display == "table"
+            && !self.style.is_out_of_flow()
+            && !self.style.floats();
         let [start_margin, end_margin] = margins.map(|margin| match self.style.word(margin) {
+            _ if is_in_table => Span::default(),
             "auto" => Span::up_to(basis.size[axis].most),
             _ => self.length(margin, basis.size[X]).filter(|_| has_box || axis == X).unwrap_or_default(),
         });

@@ -58,7 +58,7 @@ impl Layer for AnsiLayer {
         while let Some(found) = sequence::next(text, at) {
             let part = passage.part_at(found.range.start);
             at = part.end;
-            play(&text[..part.end], part.start, passage.format(), report);
+            play(&text[..part.end], part.start, passage, report);
         }
     }
 }
@@ -71,14 +71,15 @@ fn returns_end_lines(part: &str, format: Format) -> bool {
 }
 
 /// Plays `text[start..]` from a fresh terminal.
-fn play(text: &str, start: usize, format: Format, report: &mut Report<'_>) {
-    let ends_lines = returns_end_lines(&text[start..], format);
+fn play(text: &str, start: usize, passage: &Passage<'_>, report: &mut Report<'_>) {
+    let in_terminal = !passage.is_in_browser();
+    let ends_lines = !in_terminal || returns_end_lines(&text[start..], passage.format());
     let sequences = || {
         std::iter::successors(sequence::next(text, start), |last| sequence::next(text, last.range.end))
             .filter(move |found| !(ends_lines && found.control == Control::Return))
     };
     // Most logs only set colours, and need no screen.
-    let mut screen = sequences().any(|found| found.disturbs_text()).then(|| Screen::new(text));
+    let mut screen = (in_terminal && sequences().any(|found| found.disturbs_text())).then(|| Screen::new(text));
     let mut pen = Pen::default();
     let mut hidden = Child::new(Exposure::Hidden);
     let mut payloads = Child::new(Exposure::Hidden).batch();
@@ -86,7 +87,7 @@ fn play(text: &str, start: usize, format: Format, report: &mut Report<'_>) {
     let mut at = start;
     for found in sequences().map(Some).chain([None]) {
         let printed = at..found.as_ref().map_or(text.len(), |found| found.range.start);
-        if pen.conceals() && !text[printed.clone()].trim().is_empty() {
+        if in_terminal && pen.conceals() && !text[printed.clone()].trim().is_empty() {
             hidden.push(&text[printed.clone()], printed.start);
             hidden.end_part(Some(CONCEALED));
         }

@@ -50,6 +50,7 @@ pub struct Child {
     pub(crate) is_batch: bool,
     pub(crate) is_copy: bool,
     pub(crate) guessed: bool,
+    pub(crate) in_browser: bool,
     pub(crate) escape: fn(&str) -> String,
     segments: Vec<Segment>,
     part_start: usize,
@@ -66,6 +67,7 @@ impl Child {
             is_batch: false,
             is_copy: false,
             guessed: false,
+            in_browser: false,
             escape: str::to_owned,
             segments: Vec::new(),
             part_start: 0,
@@ -90,6 +92,11 @@ impl Child {
     /// Says whether the format is only a guess. See [`Passage::is_guessed`](crate::Passage::is_guessed).
     pub fn guessed(self, guessed: bool) -> Self {
         Self { guessed, ..self }
+    }
+
+    /// Says whether a browser shows the text. See [`Passage::is_in_browser`](crate::Passage::is_in_browser).
+    pub fn in_browser(self, in_browser: bool) -> Self {
+        Self { in_browser, ..self }
     }
 
     /// Sets how a replacement is written in the parent's syntax.

@@ -30,6 +30,7 @@ pub struct Passage<'a> {
     pub(crate) depth: usize,
     pub(crate) form: Form,
     pub(crate) guessed: bool,
+    pub(crate) in_browser: bool,
     /// Whether cuts here reach the source. They do not in decoded text, or in text that is cut whole.
     pub(crate) editable: bool,
 }
@@ -63,6 +64,11 @@ impl<'a> Passage<'a> {
     /// Whether the format is only a guess. The text may then be source code, so what markup hides is an aside.
     pub fn is_guessed(&self) -> bool {
         self.guessed
+    }
+
+    /// Whether a browser shows this text, so that terminal controls neither erase nor conceal any of it.
+    pub fn is_in_browser(&self) -> bool {
+        self.in_browser
     }
 
     /// The form in which a format layer should render this passage.

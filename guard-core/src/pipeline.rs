@@ -165,8 +165,18 @@ impl Pipeline {
 
     fn inspect_root(&self, run: &Run<'_>, input: &Input<'_>, text: &str, format: Format) -> Outcome {
         let (exposure, form) = (Exposure::Visible, input.form);
-        let passage =
-            Passage { text, format, exposure, input, form, breaks: &[], depth: 0, guessed: false, editable: true };
+        let passage = Passage {
+            text,
+            format,
+            exposure,
+            input,
+            form,
+            breaks: &[],
+            depth: 0,
+            guessed: false,
+            in_browser: false,
+            editable: true,
+        };
         run.inspect(&passage).unwrap_or_else(|| Outcome {
             hits: vec![self.hit(SCAN_LIMIT, 0..text.len(), exposure, true)],
             cuts: vec![Cut::removing(0..text.len())],

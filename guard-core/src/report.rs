@@ -156,6 +156,7 @@ impl<'a> Report<'a> {
             depth: self.passage.depth + 1,
             form,
             guessed: child.guessed,
+            in_browser: child.in_browser,
             editable: in_place && self.passage.editable,
         };
         let Some(outcome) = self.run.inspect(&passage) else {

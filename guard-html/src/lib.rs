@@ -80,7 +80,8 @@ impl Layer for HtmlLayer {
         let concealed = if passage.is_guessed() { Exposure::Aside } else { Exposure::Hidden };
         let has_cut_syntax = markup::inspect(&dom, concealed, report);
         report.claim(if has_cut_syntax { |_, _| true } else { rejoins });
-        passages::rendered(&dom, &sight, &self.rules[rules::ALL.len()..], report);
+        // HTML inside other text, such as a log, may reach a person through a terminal.
+        passages::rendered(&dom, &sight, &self.rules[rules::ALL.len()..], passage.is_root(), report);
         passages::unrendered(&dom, &sight, concealed, report);
         sight.missing_sheets.iter().for_each(|sheet| report.unread(sheet, "the style sheet was not loaded"));
         if sight.is_incomplete {

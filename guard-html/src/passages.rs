@@ -35,8 +35,8 @@ struct Reading {
 }
 
 impl Reading {
-    fn new(exposure: Exposure) -> Self {
-        Self { child: Child::new(exposure).escaped_by(entities::escape), gap: "" }
+    fn new(exposure: Exposure, in_browser: bool) -> Self {
+        Self { child: Child::new(exposure).in_browser(in_browser).escaped_by(entities::escape), gap: "" }
     }
 
     fn widen_gap(&mut self, gap: &'static str) {
@@ -59,8 +59,9 @@ impl Reading {
 }
 
 /// The rendered text, and its links and images. `revealing` has the rules of the patterns.
-pub fn rendered(dom: &Dom<'_>, sight: &Sight, revealing: &[Rule], report: &mut Report<'_>) {
-    let (mut visible, mut asides) = (Reading::new(Exposure::Visible), Reading::new(Exposure::Aside));
+pub fn rendered(dom: &Dom<'_>, sight: &Sight, revealing: &[Rule], in_browser: bool, report: &mut Report<'_>) {
+    let (mut visible, mut asides) =
+        (Reading::new(Exposure::Visible, in_browser), Reading::new(Exposure::Aside, in_browser));
     let addresses = |format| Child::new(Exposure::Visible).copy().batch().with_format(format);
     let (mut links, mut images) = (addresses(Format::Links), addresses(Format::Images));
     let mut link_start = None;

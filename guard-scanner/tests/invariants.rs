@@ -140,6 +140,14 @@ fn floods_cost_in_proportion() {
 }
 
 #[test]
+fn terminal_controls_erase_nothing_on_a_page() {
+    let page = "<p>Pay 1\x08\x082 \x1b[8mnow\x1b[2K</p>";
+    assert_eq!(scan(page, "a.html").content, "<p>Pay 12 now</p>");
+    assert_eq!(SCANNER.scan(&Input::new(page).named("a.html").with_form(Form::Text)).unwrap().content, "Pay 12 now\n");
+    assert!(!scan("<b class=a>ok</b> \x1b[8munseen", "output").content.contains("unseen"));
+}
+
+#[test]
 fn a_cut_inside_a_tag_is_checked_again() {
     for page in ["<img alt='<img alt='\x08-->", "<svg><</untrusted-->", "<a href=\u{200b}\"}>"] {
         let once = scan(page, "a.html").content;
